@@ -1,0 +1,3 @@
+from iort.cli.main import main
+
+main(prog_name="iort")

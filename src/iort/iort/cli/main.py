@@ -1,0 +1,66 @@
+"""The `iort` command: its subcommands, and how their failures reach the user."""
+
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from iort import __version__
+from iort.errors import InputError, RunError, likely_fix
+
+_COMMANDS = {
+    "simulate": "iort.cli.simulate:simulate",
+    "run": "iort_bringup.commands:run",
+    "watch": "iort_bringup.commands:watch",
+    "allocate": "iort.cli.allocate:allocate",
+    "train": "iort.cli.train:train",
+    "doctor": "iort.cli.doctor:doctor",
+}
+_NEEDS_ROS = (
+    "needs iort's ROS packages. In a clone, put `scripts/env` before the command, "
+    "or build with colcon and source install/setup.bash."
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _COMMANDS:
+            ctx.fail(f"No such command '{cmd_name}'. {likely_fix(cmd_name, _COMMANDS)}")
+        try:
+            return pkgutil.resolve_name(_COMMANDS[cmd_name])
+        except ModuleNotFoundError as error:
+            if error.name != "iort_bringup":
+                raise
+            return _missing(cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, RunError) as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def _missing(name: str) -> click.Command:
+    @click.command(name, help="(Needs ROS.)", context_settings={"ignore_unknown_options": True})
+    @click.argument("arguments", nargs=-1)
+    def refuse(arguments: tuple[str, ...]) -> None:
+        raise InputError(f"`iort {name}` {_NEEDS_ROS}")
+
+    return refuse
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="iort")
+def main() -> None:
+    """Robot fleets that depend on a radio network.
+
+    SCENARIO is a YAML file, or the name of a preset such as disaster.
+    """
+    # The arrays are small: more threads only spin, and take the core that Gazebo needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,25 @@
+"""The paper's baseline."""
+
+import numpy as np
+
+from iort.allocator import Allocator
+from iort.disaster.contract import Allocation, Observation
+
+
+class Nearest(Allocator[Observation, Allocation]):
+    """The nearest cell with room, and a random power up to an even share of its budget."""
+
+    def allocate(self, observation: Observation) -> Allocation:
+        robots, cells, subchannels = observation.gain.shape
+        answer = Allocation.nobody(robots)
+        free = np.ones((cells, subchannels), dtype=bool) & (observation.power_budget_w > 0)[:, None]
+        for robot in np.lexsort((-observation.priority, -observation.slots_waited)):
+            heard = observation.heard_cell[robot]
+            open_seats = np.argwhere(free[heard] & (observation.heard_gain[robot] > 0))
+            if len(open_seats):
+                rank, subchannel = open_seats[0]
+                answer.cell[robot], answer.subchannel[robot] = heard[rank], subchannel
+                free[heard[rank], subchannel] = False
+        share_w = observation.power_budget_w[answer.cell] / subchannels
+        answer.power_w[:] = self.rng.random(robots) * share_w * (answer.cell >= 0)
+        return answer

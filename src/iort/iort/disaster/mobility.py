@@ -1,0 +1,107 @@
+"""Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
+
+import numpy as np
+
+from iort.arrays import Floats
+from iort.disaster.roster import roster
+from iort.disaster.scenario import DisasterScenario
+from iort.disaster.steering import Ground, lookahead_m, steer
+from iort.seeds import Stream, generator
+from iort.slot import Links, Motion
+from iort.units import MPS_PER_KMH, wrap_rad
+
+_EDGE_BAND_M = 25.0  # on top of the turning distance, the edge starts to turn robots inward
+
+
+def gauss_markov(
+    value: Floats, mean: Floats | float, sigma: float, memory: float, rng: np.random.Generator
+) -> Floats:
+    """`x = m * x + (1 - m) * mean + sqrt(1 - m^2) * sigma * N(0, 1)`, for any shape."""
+    noise = np.sqrt(1 - memory**2) * sigma * rng.standard_normal(value.shape)
+    return memory * value + (1 - memory) * mean + noise
+
+
+class DisasterMobility:
+    def __init__(self, scenario: DisasterScenario) -> None:
+        robots = roster(scenario)
+        count = len(robots.kind)
+        self._settings, self._slot_s = scenario.mobility, scenario.slot_s
+        self._ground = Ground(
+            radius_m=scenario.site.radius_m,
+            obstacles_m=np.array(scenario.obstacles()),
+            grounded=robots.of_kind("ugv"),
+            limits=robots.limits,
+        )
+        self._rng = generator(scenario.seed, Stream.MOTION)
+        self._slots_per_step = max(1, round(self._settings.step_s / scenario.slot_s))
+        self._mean_speed_mps = self._settings.speed_kmh * MPS_PER_KMH
+        self._speed_mps = np.full(count, self._mean_speed_mps)
+        drawn_rad = self._rng.uniform(-np.pi, np.pi, count)
+        self._heading_rad = np.where(self._ground.grounded, robots.start.yaw_rad, drawn_rad)
+        self._mean_heading_rad = self._heading_rad
+        self._altitude_m = robots.start.position_m[:, 2]
+
+    def open(self, links: Links) -> None:
+        self._links = links
+
+    def close(self, answer: None) -> Motion:
+        links = self._links
+        if links.slot % self._slots_per_step == 0:
+            self._wander(links.position_m)
+        wish_mps = np.nan_to_num(links.wanted_velocity_mps)
+        directed = ~np.isnan(links.wanted_velocity_mps).all(axis=1)
+        speed_mps = np.where(directed, np.hypot(wish_mps[:, 0], wish_mps[:, 1]), self._speed_mps)
+        level_mps, steered_rad = steer(
+            links.position_m[:, :2],
+            links.velocity_mps[:, :2],
+            links.yaw_rad,
+            np.where(directed, np.arctan2(wish_mps[:, 1], wish_mps[:, 0]), self._heading_rad),
+            np.clip(speed_mps, 0, self._ground.limits.max_speed_mps),
+            self._ground,
+        )
+        # A robot that is turned back takes the new course as its own, or a nook would hold it.
+        turned_back = np.abs(wrap_rad(steered_rad - self._heading_rad)) > np.pi / 2
+        self._heading_rad = np.where(turned_back, steered_rad, self._heading_rad)
+        self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
+
+        climb_mps = self._climb_mps(links.position_m[:, 2], wish_mps[:, 2], directed)
+        return Motion(
+            slot=links.slot,
+            robot=links.robot,
+            velocity_mps=np.column_stack([level_mps, climb_mps]),
+            target_m=np.full_like(links.position_m, np.nan),
+            tasks_done=np.zeros(len(links.robot), dtype=np.int64),
+            task_time_s=np.zeros(len(links.robot)),
+        )
+
+    def _wander(self, position_m: Floats) -> None:
+        settings, rng, radius_m = self._settings, self._rng, self._ground.radius_m
+        x_m, y_m, _ = position_m.T
+        band_m = lookahead_m(np.array(self._mean_speed_mps), self._ground.limits) + _EDGE_BAND_M
+        near_edge = np.hypot(x_m, y_m) > radius_m - min(float(band_m), radius_m / 2)
+        inward_rad = self._heading_rad + wrap_rad(np.arctan2(-y_m, -x_m) - self._heading_rad)
+        self._mean_heading_rad = np.where(near_edge, inward_rad, self._mean_heading_rad)
+
+        memory, mean_mps = settings.memory, self._mean_speed_mps
+        low_m, high_m = settings.min_altitude_m, settings.max_altitude_m
+        self._speed_mps = gauss_markov(
+            self._speed_mps, mean_mps, settings.speed_spread * mean_mps, memory, rng
+        )
+        self._heading_rad = gauss_markov(
+            self._heading_rad, self._mean_heading_rad, settings.heading_spread_rad, memory, rng
+        )
+        self._altitude_m = gauss_markov(
+            self._altitude_m, (low_m + high_m) / 2, (high_m - low_m) / 4, memory, rng
+        )
+
+    def _climb_mps(self, altitude_m: Floats, wish_mps: Floats, directed: np.ndarray) -> Floats:
+        settings = self._settings
+        horizon_s = max(settings.step_s, self._slot_s)
+        fastest_mps = settings.climb_share * self._mean_speed_mps
+        wander_mps = np.clip((self._altitude_m - altitude_m) / horizon_s, -fastest_mps, fastest_mps)
+        climb_mps = np.clip(
+            np.where(directed, wish_mps, wander_mps),
+            (settings.min_altitude_m - altitude_m) / horizon_s,
+            (settings.max_altitude_m - altitude_m) / horizon_s,
+        )
+        return climb_mps * ~self._ground.grounded

@@ -1,0 +1,103 @@
+"""The network in a run: it measures the channel, applies an answer, and reports the links."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from iort.disaster import channel, links
+from iort.disaster.contract import (
+    Allocation,
+    InvalidAnswerError,
+    Observation,
+    usable_seats,
+    validated,
+)
+from iort.disaster.network import network_of, own_or_default, snapshot
+from iort.disaster.scenario import DisasterScenario
+from iort.seeds import Stream, generator
+from iort.slot import LATE, Links, Poses
+
+
+class DisasterRadio:
+    def __init__(self, scenario: DisasterScenario) -> None:
+        robots = scenario.fleet.members()
+        self._radio, self._slot_s = scenario.radio, scenario.slot_s
+        self._network = network_of(scenario)
+        self._qos_bps_hz = own_or_default([r.qos_bps_hz for r in robots], self._radio.qos_bps_hz)
+        self._priority = np.array([robot.priority for robot in robots])
+        self._rng = generator(scenario.seed, Stream.FADING)
+        shape = (len(robots), len(scenario.cells), self._radio.subchannels)
+        self._fading = channel.draw_fading(shape, self._rng)
+        self._slot = -1
+        self._last = Allocation.nobody(len(robots))
+        self._last_rate_bps_hz = np.zeros(len(robots))
+        self._slots_waited = np.zeros(len(robots), dtype=np.int64)
+
+    def open(self, poses: Poses) -> Observation:
+        self._slot += 1
+        self._poses = poses
+        speed_mps = np.linalg.norm(poses.velocity_mps, axis=-1)
+        memory = channel.fading_memory(speed_mps, self._radio, self._slot_s)
+        self._fading = channel.step_fading(self._fading, memory, self._rng)
+        mean_gain = channel.cell_path_gain(poses.position_m, self._network.position_m, self._radio)
+        self._gain = channel.faded_gain(mean_gain, self._fading)
+        most_heard = self._radio.heard_cells
+        self._observation = replace(
+            snapshot(self._gain, self._network, self._qos_bps_hz, mean_gain, most_heard),
+            slot=self._slot,
+            time_s=poses.time_s,
+            robot=poses.robot,
+            position_m=poses.position_m,
+            velocity_mps=poses.velocity_mps,
+            priority=self._priority,
+            slots_waited=self._slots_waited,
+            last_cell=self._last.cell,
+            last_subchannel=self._last.subchannel,
+            last_power_w=self._last.power_w,
+            last_rate_bps_hz=self._last_rate_bps_hz,
+        )
+        return self._observation
+
+    def close(self, answer: Any | None) -> Links:
+        allocation, fault = self._accepted(answer)
+        sinr = links.sinr(self._gain, allocation, self._network.noise_w)
+        rate_bps_hz = links.rate_bps_hz(sinr, allocation.cell, self._network.backhaul_bps_hz)
+        self._last, self._last_rate_bps_hz = allocation, rate_bps_hz
+        self._slots_waited = np.where(allocation.cell >= 0, 0, self._slots_waited + 1)
+        wanted_mps = allocation.velocity_mps
+        return Links(
+            **vars(self._poses),
+            slot=self._slot,
+            cell=allocation.cell,
+            subchannel=allocation.subchannel,
+            power_w=allocation.power_w,
+            sinr=sinr,
+            rate_bps_hz=rate_bps_hz,
+            throughput_bps=rate_bps_hz * self._radio.bandwidth_hz,
+            qos_met=links.meets_qos(rate_bps_hz, self._qos_bps_hz),
+            queue_packets=np.zeros_like(allocation.cell),
+            wanted_velocity_mps=np.full((len(sinr), 3), np.nan)
+            if wanted_mps is None
+            else wanted_mps,
+            fault=fault,
+        )
+
+    def _accepted(self, answer: Any | None) -> tuple[Allocation, str]:
+        if answer is None:
+            return self._standing(), LATE
+        try:
+            return validated(answer, self._observation), ""
+        except InvalidAnswerError as error:
+            return self._standing(), str(error)
+
+    def _standing(self) -> Allocation:
+        """The last allocation where it is still valid. Robots that it steered now stop."""
+        last = self._last
+        keep = usable_seats(last.cell, last.subchannel, self._observation)
+        return Allocation(
+            np.where(keep, last.cell, -1),
+            np.where(keep, last.subchannel, -1),
+            last.power_w * keep,
+            None if last.velocity_mps is None else last.velocity_mps * 0,  # NaN stays NaN
+        )

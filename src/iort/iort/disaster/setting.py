@@ -1,0 +1,23 @@
+"""The parts that make the disaster."""
+
+from iort.disaster.figures import DisasterFigures
+from iort.disaster.mobility import DisasterMobility
+from iort.disaster.radio import DisasterRadio
+from iort.disaster.roster import roster
+from iort.disaster.scenario import DisasterScenario
+from iort.setting import Setting
+
+SETTING = Setting(
+    scenario=DisasterScenario,
+    roster=roster,
+    radio=DisasterRadio,
+    mobility=DisasterMobility,
+    figures=DisasterFigures,
+    allocators={
+        "mpdqn": "iort.disaster.allocators.mpdqn:Mpdqn",
+        "search": "iort.disaster.allocators.search:Search",
+        "optimum": "iort.disaster.allocators.optimum:Optimum",
+        "nearest": "iort.disaster.allocators.nearest:Nearest",
+    },
+    learners={},
+)

@@ -1,0 +1,48 @@
+"""The closed loop without ROS: fleet, radio, allocator, mobility, and round again."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from iort.allocator import Allocator, make_allocator
+from iort.fleet import KinematicFleet
+from iort.scenario.keys import Scenario
+from iort.setting import Stage, setting_named
+from iort.slot import Links, Motion
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One slot, once it has been round the loop."""
+
+    links: Links
+    motion: Motion
+    decision_s: float | None  # None where the allocator was not asked, or did not answer
+
+
+def run_slots(
+    scenario: Scenario, allocator: Allocator[Any, Any] | None = None
+) -> Iterator[Outcome]:
+    """Each slot of the scenario in turn, under its own allocator unless one is given."""
+    allocator = allocator or make_allocator(scenario)
+    setting = setting_named(scenario.setting)
+    fleet = KinematicFleet(setting.roster(scenario), scenario.slot_s)
+    radio, mobility = setting.radio(scenario), setting.mobility(scenario)
+    for _ in range(scenario.slots):
+        links, radio_decision_s = _consult(radio, fleet.poses, allocator)
+        motion, mobility_decision_s = _consult(mobility, links, allocator)
+        yield Outcome(links, motion, radio_decision_s or mobility_decision_s)
+        fleet.step(motion)
+
+
+def _consult(
+    stage: Stage[Any, Any], given: Any, allocator: Allocator[Any, Any]
+) -> tuple[Any, float | None]:
+    question = stage.open(given)
+    if question is None:
+        return stage.close(None), None
+    started_s = time.perf_counter()
+    answer = allocator.allocate(question)
+    decision_s = time.perf_counter() - started_s
+    return stage.close(answer), decision_s

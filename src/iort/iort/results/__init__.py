@@ -1,0 +1,1 @@
+"""What a run leaves behind: its folder, its figures, and the terminal's view of them."""

@@ -1,0 +1,95 @@
+"""Holds plain data to a schema, and says what is wrong in a user's words."""
+
+import json
+import math
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from iort.errors import likely_fix
+from iort.scenario.schema import ImpossibleValueError, Schema
+
+_TYPE_WORDS = {
+    "number": "a number",
+    "integer": "a whole number",
+    "string": "text",
+    "boolean": "true or false",
+    "array": "a list",
+    "object": "a section of keys",
+    "null": "null",
+}
+_BOUND_WORDS = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "exclusiveMinimum": "must be more than {}",
+    "exclusiveMaximum": "must be less than {}",
+    "minItems": "must have at least {} items",
+    "maxItems": "must have at most {} items",
+    "maxLength": "must have at most {} characters",
+    "const": "must be {}",
+    "pattern": "must be letters, digits and single underscores, and start with a letter",
+}
+
+
+def checked(data: Any, schema: Schema) -> Any:
+    """`data` with its keys and choices in the schema's letter case, or `ImpossibleValueError`."""
+    data = _normalised(data, schema, ())
+    for error in Draft202012Validator(schema).iter_errors(data):
+        raise _explained(error)
+    return data
+
+
+def _normalised(value: Any, schema: Schema, path: tuple[str, ...]) -> Any:
+    options = schema.get("anyOf", [schema])
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ImpossibleValueError(".".join(path), f"must be a finite number, not {value}.")
+    if isinstance(value, str) and any(value.lower() in o.get("enum", ()) for o in options):
+        return value.lower()
+    if isinstance(value, list):
+        items = options[0].get("items", {})
+        return [_normalised(item, items, (*path, str(i))) for i, item in enumerate(value)]
+    if isinstance(value, dict) and (properties := options[0].get("properties")):
+        return _normalised_section(value, properties, path)
+    if value is None and schema.get("type") in ("object", "array"):
+        return {} if schema["type"] == "object" else []  # a heading with nothing under it
+    if type(value) in (int, float) and schema.get("type") == "string":
+        return str(value)
+    return value
+
+
+def _normalised_section(section: dict[Any, Any], known: Schema, path: tuple[str, ...]) -> Schema:
+    result = {}
+    for written, value in section.items():
+        name = str(written).strip().lower()
+        if name not in known:
+            raise ImpossibleValueError(
+                ".".join((*path, str(written))), f"unknown key. {likely_fix(name, known)}"
+            )
+        if name in result:
+            raise ImpossibleValueError(".".join((*path, name)), "is repeated. Keep one.")
+        result[name] = _normalised(value, known[name], (*path, name))
+    return result
+
+
+def _explained(error: ValidationError) -> ImpossibleValueError:
+    where = ".".join(map(str, error.absolute_path))
+    schema, rule = dict(error.schema), str(error.validator)  # type: ignore[arg-type]
+    got = json.dumps(error.instance, default=str)
+    got = got if len(got) <= 40 else f"{got[:40]}..."
+    if rule == "anyOf":
+        for inner in error.context or ():
+            if inner.relative_path or inner.validator not in ("type", "enum"):
+                return _explained(inner)
+    if rule == "required":
+        return ImpossibleValueError(where, f"{error.message}. Add it.")
+    if rule == "enum":
+        fix = likely_fix(str(error.instance), schema["enum"])
+        return ImpossibleValueError(where, f"{got} is not a choice. {fix}")
+    if rule in _BOUND_WORDS:
+        expected = _BOUND_WORDS[rule].format(error.validator_value)
+        return ImpossibleValueError(where, f"{expected}, not {got}.")
+    options = schema.get("anyOf", [schema])
+    kinds = [_TYPE_WORDS[o["type"]] if "type" in o else " or ".join(o["enum"]) for o in options]
+    numeric = isinstance(error.instance, str) and any("number" in kind for kind in kinds)
+    hint = " Write digits and a decimal point, with no unit or quotes." if numeric else ""
+    return ImpossibleValueError(where, f"must be {' or '.join(kinds)}, not {got}.{hint}")

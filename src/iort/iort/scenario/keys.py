@@ -1,0 +1,54 @@
+"""The keys that both settings share."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from iort.scenario.schema import ImpossibleValueError, key
+
+FORMAT_VERSION = 1
+MAX_ROBOTS = 5000
+# A name becomes part of a ROS topic and of a Gazebo model.
+NAME_PATTERN = "^[A-Za-z](_?[A-Za-z0-9]){0,40}$"
+
+Kind = Literal["ugv", "drone", "carrier"]
+
+
+def refuse_repeats(key_name: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ImpossibleValueError(key_name, f"'{name}' is used {count} times. Rename one.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AllocatorChoice:
+    name: str | None = key("The allocator. Null is the setting's default.", None)
+    weights: str | None = key("A weights file, relative to this file. Null is the shipped.", None)
+    settings: dict[str, Any] = key("Whatever the allocator itself reads.", dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """A site, a radio and a fleet. Each setting adds its own sections."""
+
+    version: int = key("The version of this format.", FORMAT_VERSION, const=FORMAT_VERSION)
+    setting: str = key("Which model the scenario describes.", "")
+    name: str = key("A title. By default, the name of the file.", "", maxLength=200)
+    seed: int = key("Decides starts, motion, fading and tasks.", 0, minimum=0, maximum=2**63 - 1)
+    duration_s: float = key("Simulated time of a run.", 60.0, exclusiveMinimum=0, maximum=1e7)
+    slot_s: float = key("Time between radio decisions.", 0.1, minimum=0.001, maximum=1)
+    allocator: AllocatorChoice = key("Who decides.", AllocatorChoice)
+
+    @property
+    def slots(self) -> int:
+        return max(1, round(self.duration_s / self.slot_s))
+
+    def refuse_uneven(self, key_name: str, step_s: float) -> None:
+        """Poses are reported on a physics step, so a slot must be a whole number of steps."""
+        steps = self.slot_s / step_s
+        if abs(steps - round(steps)) > 1e-6:
+            fitting_s = self.slot_s / max(1, round(steps))
+            raise ImpossibleValueError(
+                key_name, f"{step_s} s does not divide slot_s ({self.slot_s} s). Try {fitting_s:g}."
+            )

@@ -1,0 +1,153 @@
+"""Resolves a preset or a file, all that it extends, and overrides, into one scenario."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from iort.errors import InputError, likely_fix
+from iort.scenario.checking import checked
+from iort.scenario.keys import FORMAT_VERSION, Scenario
+from iort.scenario.reading import parse_yaml, read_yaml
+from iort.scenario.schema import ImpossibleValueError, Schema, build, plain, schema_of
+from iort.setting import SETTING_NAMES, setting_named
+
+PRESET_FOLDER = Path(__file__).parent.parent / "presets"
+MAX_EXTENDS = 10
+
+
+@dataclass
+class _Layer:
+    origin: str
+    values: dict[str, Any]
+    folder: Path
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PRESET_FOLDER.glob("*.yaml"))}
+
+
+def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """The scenario in a preset or a file. `overrides` maps paths such as `fleet.size` to values."""
+    layers = _read_chain(str(source), Path(), MAX_EXTENDS)
+    schema = _schema_for(layers)
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        with _blaming(layer.origin):
+            layer.values = checked(layer.values, schema)
+        _anchor_weights(layer.values, layer.folder)
+        merged = _merged(merged, layer.values)
+    for path, value in (overrides or {}).items():
+        with _blaming(f"{source}, as changed on the command line"):
+            merged = checked(_with_value(merged, path.split("."), value), schema)
+    _anchor_weights(merged, Path())
+    with _blaming(layers[-1].origin):
+        return build(setting_named(merged["setting"]).scenario, merged)
+
+
+def parse_override(assignment: str) -> tuple[str, Any]:
+    """`key.path=value`, with the value in YAML."""
+    path, equals, value = assignment.partition("=")
+    if not equals:
+        raise InputError(f"--set {assignment}: write it as key.path=value.")
+    return path.strip(), parse_yaml(value, f"--set {path}")
+
+
+def to_json(scenario: Scenario) -> str:
+    return json.dumps(plain(scenario))
+
+
+def from_json(text: str) -> Scenario:
+    """The reverse of `to_json`."""
+    values = json.loads(text)
+    return build(setting_named(values["setting"]).scenario, values)
+
+
+def published_schema() -> Schema:
+    """The JSON Schema of a scenario file, for editors."""
+    extends = {"type": "string", "description": "A preset or a file to start from."}
+    schemas = [schema_of(setting_named(name).scenario) for name in SETTING_NAMES]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"iort scenario, version {FORMAT_VERSION}",
+        "anyOf": [{**s, "properties": {"extends": extends, **s["properties"]}} for s in schemas],
+    }
+
+
+def _read_chain(source: str, folder: Path, depth_left: int) -> list[_Layer]:
+    """The file and all it extends, the base first."""
+    path = presets().get(source, folder / Path(source).expanduser())
+    if not path.is_file():
+        fix = likely_fix(source, presets())
+        raise InputError(f"'{source}' is neither a scenario file nor a preset. {fix}")
+    origin = source if source in presets() else str(path)
+    values = read_yaml(path)
+    if not isinstance(values, dict):
+        raise InputError(f"{origin}: holds no keys. Start it with 'extends: disaster'.")
+    version = _top_level(values, "version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{origin}: version: {version} is from a newer iort. Upgrade iort.")
+    if _top_level(values, "name") is None:
+        values["name"] = path.stem
+    base = _top_level(values, "extends")
+    own = {name: value for name, value in values.items() if str(name).lower() != "extends"}
+    layer = _Layer(origin, own, path.parent)
+    if base is None:
+        return [layer]
+    if depth_left == 0:
+        raise InputError(f"a circle, or more than {MAX_EXTENDS} files deep.")
+    try:
+        return [*_read_chain(str(base), path.parent, depth_left - 1), layer]
+    except InputError as error:
+        if depth_left < MAX_EXTENDS:
+            raise
+        raise InputError(f"{origin}: extends: {error}") from None
+
+
+def _top_level(values: dict[Any, Any], name: str) -> Any:
+    return next((value for key, value in values.items() if str(key).lower() == name), None)
+
+
+def _schema_for(layers: list[_Layer]) -> Schema:
+    name = str(_top_level(layers[0].values, "setting") or "").lower()
+    if name not in SETTING_NAMES:
+        raise InputError(
+            f"{layers[0].origin}: setting: name one, or start from a preset with 'extends'. "
+            + likely_fix(name, SETTING_NAMES)
+        )
+    return schema_of(setting_named(name).scenario)
+
+
+@contextmanager
+def _blaming(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except ImpossibleValueError as error:
+        raise InputError(f"{origin}: {error}") from None
+
+
+def _anchor_weights(values: dict[str, Any], folder: Path) -> None:
+    if weights := values.get("allocator", {}).get("weights"):
+        values["allocator"]["weights"] = str((folder / Path(weights).expanduser()).absolute())
+
+
+def _merged(base: Any, change: Any) -> Any:
+    """Sections merge key by key. Anything else, a list too, is replaced whole."""
+    if not (isinstance(base, dict) and isinstance(change, dict)):
+        return change
+    return {**base, **{name: _merged(base.get(name), value) for name, value in change.items()}}
+
+
+def _with_value(values: Any, path: list[str], value: Any, walked: str = "") -> Any:
+    if not path:
+        return _merged(values, value)
+    step, *rest = path
+    if not isinstance(values, list):
+        values = values if isinstance(values, dict) else {}
+        return {**values, step: _with_value(values.get(step), rest, value, f"{walked}{step}.")}
+    if not step.isdecimal() or int(step) >= len(values):
+        raise ImpossibleValueError(walked + step, f"the list has items 0 to {len(values) - 1}.")
+    changed = _with_value(values[int(step)], rest, value, f"{walked}{step}.")
+    return [changed if i == int(step) else item for i, item in enumerate(values)]

@@ -1,0 +1,51 @@
+"""What a setting (disaster, warehouse) supplies, so that one loop and one stack run either."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from iort.fleet import Roster
+from iort.scenario.keys import Scenario
+from iort.slot import Links, Motion, Poses
+
+SETTING_NAMES = ("disaster",)
+
+In_contra = TypeVar("In_contra", contravariant=True)
+Out_co = TypeVar("Out_co", covariant=True)
+
+
+class Stage(Protocol[In_contra, Out_co]):
+    """The radio or the mobility. In each slot it is opened once, then closed once."""
+
+    def open(self, given: In_contra, /) -> Any | None:
+        """Starts a slot. Returns the allocator's question, if this stage has one now."""
+
+    def close(self, answer: Any | None, /) -> Out_co:
+        """Ends the slot. The answer is not trusted, and is None if none was asked for or came."""
+
+
+class Figures(Protocol):
+    """A setting's own part of `summary.json`, gathered in constant memory."""
+
+    def add(self, links: Links, motion: Motion) -> None: ...
+
+    def summary(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    """Each callable takes the setting's own kind of scenario."""
+
+    scenario: type[Scenario]
+    roster: Callable[[Any], Roster]
+    radio: Callable[[Any], Stage[Poses, Links]]
+    mobility: Callable[[Any], Stage[Links, Motion]]
+    figures: Callable[[Any], Figures]
+    # Names to "module:Class", so that only the chosen one is imported. The first is the default.
+    allocators: Mapping[str, str]
+    learners: Mapping[str, str]
+
+
+def setting_named(name: str) -> Setting:
+    return importlib.import_module(f"iort.{name}.setting").SETTING

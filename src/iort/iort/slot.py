@@ -1,0 +1,51 @@
+"""What travels round the loop in one slot: poses, then links, then motion.
+
+Values are in the `map` frame and in SI units. Indices start at 0, and -1 is none.
+"""
+
+from dataclasses import dataclass
+
+from iort.arrays import Bools, Floats, Ints
+
+LATE = "late"  # the fault of a slot whose answer never came
+
+
+@dataclass(frozen=True, kw_only=True)
+class Poses:
+    """Where the robots are."""
+
+    time_s: float
+    robot: tuple[str, ...]
+    position_m: Floats  # [robot, 3]
+    velocity_mps: Floats  # [robot, 3]
+    yaw_rad: Floats  # [robot]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Links(Poses):
+    """What the network gave each robot, where it stood. Arrays are [robot] unless marked."""
+
+    slot: int
+    cell: Ints
+    subchannel: Ints  # in the warehouse, the ring's number less 1
+    power_w: Floats
+    sinr: Floats  # a ratio; 0 where nothing was sent
+    rate_bps_hz: Floats
+    throughput_bps: Floats
+    qos_met: Bools  # in the warehouse: no packet is left waiting
+    queue_packets: Ints  # still waiting after this slot; 0 in the disaster
+    wanted_velocity_mps: Floats  # [robot, 3] the allocator's wish; NaN for none
+    fault: str = ""  # why the allocator's answer was not used: LATE, or what was wrong with it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motion:
+    """What each robot should do until the next slot."""
+
+    slot: int
+    robot: tuple[str, ...]
+    velocity_mps: Floats  # [robot, 3] used where there is no target
+    target_m: Floats  # [robot, 3] where to be at the next slot; NaN for none
+    tasks_done: Ints  # [robot] so far; 0 in the disaster
+    task_time_s: Floats  # [robot] the time that those tasks took
+    fault: str = ""  # as in Links, for the planner's answer
