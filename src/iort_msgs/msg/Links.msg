@@ -1,0 +1,21 @@
+# What the network gave each robot in one slot, and where the robot stood.
+# Arrays are flat and row-major, with the shape in brackets. Indices start at 0, and -1 is none.
+
+int64 slot                     # counts from 0
+float64 time_s                 # s since slot 0
+string fault                   # why the allocator's answer was not used; empty if it was
+float64 decision_s             # s from the question to the answer; NaN if there was none
+
+string[] robot                 # [robot] names
+float64[] position_m           # [robot, 3] m, in map
+float64[] velocity_mps         # [robot, 3] m/s, in map
+float64[] yaw_rad              # [robot] rad, anticlockwise from map's x axis
+int64[] cell                   # [robot] cell index
+int64[] subchannel             # [robot] subchannel index; in the warehouse, the ring's number less 1
+float64[] power_w              # [robot] W transmitted
+float64[] sinr                 # [robot] power ratio (not dB); 0 where nothing was sent
+float64[] rate_bps_hz          # [robot] bit/s/Hz
+float64[] throughput_bps       # [robot] bit/s
+bool[] qos_met                 # [robot] its rate is enough; in the warehouse, no packet waits
+int64[] queue_packets          # [robot] packets still waiting; 0 in the disaster
+float64[] wanted_velocity_mps  # [robot, 3] m/s, in map: the allocator's wish; NaN for none

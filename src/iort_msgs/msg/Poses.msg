@@ -1,0 +1,8 @@
+# Where robots are. It may name any part of the fleet, in any order.
+# Arrays are flat and row-major, with the shape in brackets.
+
+float64 time_s              # s since slot 0
+string[] robot              # [robot] names
+float64[] position_m        # [robot, 3] m, in map
+float64[] velocity_mps      # [robot, 3] m/s, in map
+float64[] yaw_rad           # [robot] rad, anticlockwise from map's x axis
