@@ -1,0 +1,64 @@
+"""What a learner supplies: experience, and the losses on a batch of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from iort.archive import Arrays
+from iort.perceptron import Networks
+from iort.scenario.keys import Scenario
+from iort.scenario.schema import key
+from iort.weights import PolicyKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings:
+    """The keys that the loop reads. A learner's subclass adds its own, and changes defaults."""
+
+    episodes: int = key("Episodes to gather.", 1000, minimum=1)
+    updates: int = key("Gradient steps after each episode.", 10, minimum=1)
+    batch_size: int = key("Transitions in one step.", 512, minimum=1, maximum=1_000_000)
+    replay_size: int = key("Transitions kept.", 200_000, minimum=1, maximum=10_000_000)
+    learning_rate: float = key("Adam's, at the start.", 2e-3, exclusiveMinimum=0, maximum=1)
+    final_rate_share: float = key("The share of it left at the end.", 0.05, minimum=0, maximum=1)
+    target_rate: float = key(
+        "How far each step moves the target networks.", 0.01, exclusiveMinimum=0, maximum=1
+    )
+
+
+class Learner(ABC):
+    """Keeps nothing from one episode to the next, so that training can resume between any two."""
+
+    policy: ClassVar[PolicyKind]
+    settings_kind: ClassVar[type[TrainingSettings]] = TrainingSettings
+
+    def __init__(self, scenario: Scenario, settings: Any) -> None:
+        """`settings` is a `settings_kind`. Raises `InputError` for a scenario it cannot use."""
+        self.scenario = scenario
+        self.settings = settings
+
+    @abstractmethod
+    def hidden_widths(self, network: str) -> Sequence[int]: ...
+
+    @abstractmethod
+    def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
+        """Transitions as named arrays [transition, ...], from acting with numpy `networks`.
+
+        `progress` runs from 0 to 1. Everything random must come from `rng`.
+        """
+
+    @abstractmethod
+    def losses(
+        self, networks: Networks, targets: Networks, batch: Mapping[str, Any]
+    ) -> Mapping[str, Any]:
+        """Named scalars, whose sum the loop descends. Everything here is a torch tensor."""
+
+    def learning_rate(self, network: str) -> float:
+        return float(self.settings.learning_rate)
+
+    def trained_on(self) -> Mapping[str, Any]:
+        """The ranges that episodes are drawn from, as plain data for the weights file."""
+        return {}

@@ -1,0 +1,129 @@
+"""All that changes in training: networks, their targets, the optimiser and the replay."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from iort.archive import Arrays
+from iort.errors import InputError, RunError
+from iort.learning.learner import Learner
+from iort.learning.replay import Replay
+from iort.perceptron import Networks, named_arrays, random_layers
+from iort.seeds import Stream, generator
+
+_MAX_GRADIENT_NORM = 10.0
+_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
+
+
+def usable_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"--device {name}: torch cannot use it here. Try cpu.") from None
+    return device
+
+
+def _mapped(networks: Networks, change: Callable[[Any], Any]) -> Networks:
+    return {
+        name: [(change(weight), change(bias)) for weight, bias in layers]
+        for name, layers in networks.items()
+    }
+
+
+class Trainer:
+    """Each episode has its own substream of the seed, so its number is all the random state."""
+
+    def __init__(self, learner: Learner, device: torch.device) -> None:
+        self._learner, self._settings, self._device = learner, learner.settings, device
+        rng = generator(learner.scenario.seed, Stream.TRAINING)
+        first = {
+            net.name: random_layers(
+                (net.inputs, *learner.hidden_widths(net.name), net.outputs), rng
+            )
+            for net in learner.policy.networks
+        }
+        self._networks = _mapped(first, lambda a: torch.tensor(a, device=device).requires_grad_())
+        self._targets = _mapped(first, lambda a: torch.tensor(a, device=device))
+        self._parameters = named_arrays(self._networks)
+        self._target_parameters = named_arrays(self._targets)
+        self._optimiser = torch.optim.Adam(
+            {"params": [part for layer in layers for part in layer], "network": name}
+            for name, layers in self._networks.items()
+        )
+        self._replay = Replay(self._settings.replay_size)
+        self.episodes = 0
+
+    def networks(self) -> Networks:
+        """As numpy arrays."""
+        return _mapped(self._networks, lambda tensor: tensor.detach().cpu().numpy())
+
+    def train_episode(self) -> dict[str, float]:
+        """Gathers one episode and learns from the replay. Returns the last step's losses."""
+        learner, settings = self._learner, self._settings
+        rng = generator(learner.scenario.seed, Stream.TRAINING, self.episodes)
+        progress = self.episodes / settings.episodes
+        self._replay.add(learner.episode(self.networks(), progress, rng))
+        rate_share = 1 - progress * (1 - settings.final_rate_share)
+        for group in self._optimiser.param_groups:
+            group["lr"] = learner.learning_rate(group["network"]) * rate_share
+        losses: dict[str, float] = {}
+        for _ in range(settings.updates if len(self._replay) else 0):
+            losses = self._update(rng)
+        if not math.isfinite(sum(losses.values())):
+            raise RunError(
+                f"training diverged in episode {self.episodes + 1}. "
+                "Lower allocator.settings.learning_rate."
+            )
+        self.episodes += 1
+        return losses
+
+    def _update(self, rng: np.random.Generator) -> dict[str, float]:
+        sample = self._replay.sample(self._settings.batch_size, rng)
+        batch = {name: torch.from_numpy(rows).to(self._device) for name, rows in sample.items()}
+        losses = self._learner.losses(self._networks, self._targets, batch)
+        self._optimiser.zero_grad()
+        torch.stack(list(losses.values())).sum().backward()
+        torch.nn.utils.clip_grad_norm_(self._parameters.values(), _MAX_GRADIENT_NORM)
+        self._optimiser.step()
+        with torch.no_grad():
+            for name, target in self._target_parameters.items():
+                target.lerp_(self._parameters[name], self._settings.target_rate)
+        return {name: loss.item() for name, loss in losses.items()}
+
+    def state(self) -> Arrays:
+        tensors = self._network_tensors()
+        for name, parameter in self._parameters.items():
+            for part, tensor in self._optimiser.state.get(parameter, {}).items():
+                tensors[f"{part}/{name}"] = tensor
+        return {
+            "counts": np.array([self.episodes, self._replay.added]),
+            **{name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()},
+            **{f"replay/{name}": column for name, column in self._replay.contents().items()},
+        }
+
+    def restore(self, state: Arrays) -> None:
+        """The reverse of `state`."""
+        self.episodes, added = state["counts"].tolist()
+        with torch.no_grad():
+            for name, tensor in self._network_tensors().items():
+                tensor.copy_(torch.tensor(state[name]))
+        moments = {
+            index: {part: torch.tensor(state[f"{part}/{name}"]) for part in _ADAM_STATE}
+            for index, name in enumerate(self._parameters)
+            if f"step/{name}" in state
+        }
+        self._optimiser.load_state_dict({**self._optimiser.state_dict(), "state": moments})
+        columns = {
+            n.removeprefix("replay/"): a for n, a in state.items() if n.startswith("replay/")
+        }
+        self._replay.restore(columns, added)
+
+    def _network_tensors(self) -> dict[str, torch.Tensor]:
+        return {
+            **{f"network/{name}": tensor for name, tensor in self._parameters.items()},
+            **{f"target/{name}": tensor for name, tensor in self._target_parameters.items()},
+        }

@@ -1,0 +1,157 @@
+"""The training loop: episodes, a progress bar, checkpoints, and at last the weights file."""
+
+import fcntl
+import os
+import pkgutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TextColumn
+
+from iort import __version__
+from iort.allocator_settings import allocator_settings
+from iort.archive import read_archive, write_archive
+from iort.errors import InputError, RunError, likely_fix
+from iort.learning.learner import Learner
+from iort.learning.trainer import Trainer, usable_device
+from iort.scenario.keys import Scenario
+from iort.scenario.schema import plain
+from iort.setting import setting_named
+from iort.weights import save_weights
+
+WEIGHTS_NAME = "weights.npz"
+CHECKPOINT_NAME = "checkpoint.npz"
+CHECKPOINT_EVERY_S = 15.0
+_MAX_CHECKPOINT_BYTES = 16_000_000_000
+
+
+def make_learner(scenario: Scenario) -> Learner:
+    """The learner that `allocator.name` names, by default the setting's first."""
+    known = setting_named(scenario.setting).learners
+    name = scenario.allocator.name or next(iter(known), "")
+    if name.lower() not in known:
+        fix = likely_fix(name, known)
+        raise InputError(f"{scenario.name}: allocator.name: '{name}' has nothing to train. {fix}")
+    kind = pkgutil.resolve_name(known[name.lower()])
+    return kind(scenario, allocator_settings(scenario, kind.settings_kind))
+
+
+def train(
+    learner: Learner,
+    folder: Path,
+    device: str = "cpu",
+    command: str = "",
+    checkpoint_every_s: float = CHECKPOINT_EVERY_S,
+) -> dict[str, Any]:
+    """Writes `folder`/weights.npz, going on from the folder's checkpoint if it has one."""
+    weights, checkpoint = folder / WEIGHTS_NAME, folder / CHECKPOINT_NAME
+    # Batches are small, and sums split over threads would differ from one machine to the next.
+    torch.set_num_threads(1)
+    trainer, recipe = Trainer(learner, usable_device(device)), _recipe(learner)
+    started_s = time.monotonic()
+    with _held(folder):
+        if weights.exists():
+            raise InputError(f"{weights}: is already trained. Give another --out, or remove it.")
+        if checkpoint.exists():
+            _resume(trainer, checkpoint, recipe)
+        resumed_at, saved_s = trainer.episodes, time.monotonic()
+        losses: dict[str, float] = {}
+        for losses in _episodes(trainer, learner):  # noqa: B007
+            if time.monotonic() - saved_s >= checkpoint_every_s:
+                write_archive(checkpoint, trainer.state(), recipe)
+                saved_s = time.monotonic()
+        provenance = {
+            "command": command,
+            "seed": learner.scenario.seed,
+            "settings": plain(learner.settings),
+            "trained_on": learner.trained_on(),
+        }
+        save_weights(weights, learner.policy, trainer.networks(), provenance)
+        for leftover in (checkpoint, *folder.glob(f".{CHECKPOINT_NAME}.*")):
+            leftover.unlink(missing_ok=True)
+    return {
+        "weights": str(weights),
+        "allocator": learner.policy.allocator,
+        "seed": learner.scenario.seed,
+        "episodes": trainer.episodes,
+        "resumed_at_episode": resumed_at,
+        "training_s": time.monotonic() - started_s,
+        "losses": losses,
+    }
+
+
+def _episodes(trainer: Trainer, learner: Learner) -> Iterator[dict[str, float]]:
+    total, console = learner.settings.episodes, Console(stderr=True)
+    if trainer.episodes:
+        console.print(f"Resuming after episode {trainer.episodes} of {total}.")
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, TextColumn("{task.fields[losses]}"), console=console) as bar:
+        title = f"Training {learner.policy.allocator}"
+        task = bar.add_task(title, total=total, completed=trainer.episodes, losses="")
+        while trainer.episodes < total:
+            losses = trainer.train_episode()
+            shown = "  ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+            bar.update(task, completed=trainer.episodes, losses=shown)
+            if not console.is_terminal and trainer.episodes % max(1, total // 10) == 0:
+                console.print(f"Episode {trainer.episodes} of {total}  {shown}")  # a log has no bar
+            yield losses
+
+
+def _recipe(learner: Learner) -> dict[str, Any]:
+    """All that decides the weights, by the name that a user would know it by."""
+    allocator = {"name": learner.policy.allocator, "settings": plain(learner.settings)}
+    return {
+        "iort's version": __version__,
+        "the features' version": learner.policy.feature_version,
+        **_flattened({**plain(learner.scenario), "allocator": allocator}),
+    }
+
+
+def _flattened(section: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for name, value in section.items():
+        nested = isinstance(value, dict)
+        flat.update(_flattened(value, f"{prefix}{name}.") if nested else {prefix + name: value})
+    return flat
+
+
+def _resume(trainer: Trainer, checkpoint: Path, recipe: dict[str, Any]) -> None:
+    start_again = "To start again, remove it or give another --out."
+    try:
+        state, saved = read_archive(checkpoint, "checkpoint", _MAX_CHECKPOINT_BYTES)
+    except InputError as error:
+        raise InputError(f"{error} {start_again}") from None
+    if changed := [name for name in recipe if saved.get(name) != recipe[name]]:
+        raise InputError(
+            f"{checkpoint}: cannot be resumed, because {', '.join(changed[:3])} changed. "
+            + start_again
+        )
+    try:
+        trainer.restore(state)
+    except (KeyError, ValueError, RuntimeError):
+        raise InputError(f"{checkpoint}: does not fit this learner. {start_again}") from None
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other trainings out of it. The lock dies with the process."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        handle = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be used as a folder: {error.strerror}.") from None
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"{folder}: another training is using it.") from None
+        yield
+    except OSError as error:
+        raise RunError(f"{folder}: cannot be written: {error.strerror}.") from None
+    finally:
+        os.close(handle)

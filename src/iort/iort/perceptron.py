@@ -1,0 +1,39 @@
+"""Dense layers with ReLU between them: one forward pass for numpy arrays and torch tensors."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+Array = TypeVar("Array", bound=Any)
+Layers = Sequence[tuple[Any, Any]]  # each a weight [in, out] and a bias [out], in float32
+Networks = Mapping[str, Layers]
+
+
+def forward(layers: Layers, inputs: Array) -> Array:
+    """[..., out] from `inputs` [..., in], which must be the layers' own kind of array."""
+    *hidden, (last_weight, last_bias) = layers
+    for weight, bias in hidden:
+        inputs = inputs @ weight + bias
+        inputs = inputs * (inputs > 0)
+    return inputs @ last_weight + last_bias
+
+
+def random_layers(widths: Sequence[int], rng: np.random.Generator) -> Layers:
+    """Uniform within `1 / sqrt(in)`. `widths` runs from the inputs to the outputs."""
+
+    def draw(inputs: int, *shape: int) -> Any:
+        return (rng.uniform(-1, 1, shape) / np.sqrt(inputs)).astype(np.float32)
+
+    return [(draw(n, n, out), draw(n, out)) for n, out in pairwise(widths)]
+
+
+def named_arrays(networks: Networks) -> dict[str, Any]:
+    """Every weight and bias, under a name such as `q.0.weight`."""
+    return {
+        f"{name}.{depth}.{part}": array
+        for name, layers in networks.items()
+        for depth, layer in enumerate(layers)
+        for part, array in zip(("weight", "bias"), layer, strict=True)
+    }

@@ -1,0 +1,114 @@
+"""A trained policy as a file: its networks, and what they are for."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from iort import __version__
+from iort.archive import Arrays, read_archive, write_archive
+from iort.errors import InputError
+from iort.perceptron import Layers, Networks, named_arrays
+
+FORMAT_VERSION = 1
+MAX_BYTES = 256_000_000
+
+
+@dataclass(frozen=True)
+class NetworkShape:
+    """What the code fixes. Hidden widths are the file's own."""
+
+    name: str
+    inputs: int
+    outputs: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyKind:
+    """What a weights file must be for an allocator to use it."""
+
+    setting: str
+    allocator: str
+    feature_version: int  # raise it whenever an input or an output changes its meaning
+    networks: tuple[NetworkShape, ...]
+
+
+@dataclass(frozen=True)
+class Weights:
+    networks: Networks  # read-only, because every allocator in the process shares them
+    metadata: Mapping[str, Any]
+
+
+def save_weights(
+    path: Path, kind: PolicyKind, networks: Networks, provenance: Mapping[str, Any]
+) -> None:
+    """`provenance` says how they were made: the command, the seed, the ranges trained on."""
+    metadata = {
+        "format": FORMAT_VERSION,
+        "iort": __version__,
+        "setting": kind.setting,
+        "allocator": kind.allocator,
+        "feature_version": kind.feature_version,
+        **provenance,
+    }
+    write_archive(path, named_arrays(networks), metadata)
+
+
+def load_weights(path: Path, kind: PolicyKind) -> Weights:
+    """Read once, and again only if the file changes. `InputError` says why it does not fit."""
+    try:
+        status = path.stat()
+    except OSError:
+        return _load.__wrapped__(path, kind, ())  # fails, in the reader's words
+    return _load(path, kind, (status.st_ino, status.st_size, status.st_mtime_ns))
+
+
+@functools.lru_cache(maxsize=8)
+def _load(path: Path, kind: PolicyKind, _file_identity: tuple[int, ...]) -> Weights:
+    arrays, metadata = read_archive(path, "weights file", MAX_BYTES)
+    version = metadata.get("format")
+    if not isinstance(version, int):
+        raise InputError(f"{path}: is not a weights file. `iort train` writes weights.npz.")
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path}: format {version} is from a newer iort. Upgrade iort.")
+    setting, allocator = metadata.get("setting"), metadata.get("allocator")
+    if (setting, allocator) != (kind.setting, kind.allocator):
+        raise InputError(
+            f"{path}: holds weights for the {setting}'s {allocator}, "
+            f"not for the {kind.setting}'s {kind.allocator}."
+        )
+    if metadata.get("feature_version") != kind.feature_version:
+        raise InputError(
+            f"{path}: was trained on version {metadata.get('feature_version')} of the features, "
+            f"and this iort has version {kind.feature_version}. Make it again with `iort train`."
+        )
+    return Weights({shape.name: _layers(path, arrays, shape) for shape in kind.networks}, metadata)
+
+
+def _layers(path: Path, arrays: Arrays, shape: NetworkShape) -> Layers:
+    misfit = InputError(
+        f"{path}: its '{shape.name}' network does not lead from {shape.inputs} inputs to "
+        f"{shape.outputs} outputs. Make it again with `iort train`."
+    )
+    layers: list[tuple[Any, Any]] = []
+    width = shape.inputs
+    while (weight := arrays.get(f"{shape.name}.{len(layers)}.weight")) is not None:
+        bias = arrays.get(f"{shape.name}.{len(layers)}.bias")
+        if bias is None or bias.ndim != 1 or weight.shape != (width, len(bias)):
+            raise misfit
+        layers.append((_usable(path, weight), _usable(path, bias)))
+        width = len(bias)
+    if not layers or width != shape.outputs:
+        raise misfit
+    return layers
+
+
+def _usable(path: Path, array: Any) -> Any:
+    if not (np.abs(array) <= np.finfo(np.float32).max).all():
+        raise InputError(f"{path}: holds weights that are NaN or infinite. Train it again.")
+    array = array.astype(np.float32)
+    array.flags.writeable = False
+    return array
