@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from iort.answers import InvalidAnswerError, answer_array, refuse_robots
 from iort.arrays import Floats, Ints
 
 _BUDGET_TOLERANCE = 1e-6  # relative, so that powers scaled to a budget in float32 still pass
@@ -59,36 +60,33 @@ class Allocation:
         return cls(np.full(robots, -1), np.full(robots, -1), np.zeros(robots))
 
 
-class InvalidAnswerError(ValueError):
-    """An answer that the radio will not apply."""
-
-
 def validated(answer: Any, observation: Observation) -> Allocation:
     """A copy of `answer` in proper arrays, or `InvalidAnswerError` with the rule it breaks."""
     robots, cells, subchannels = observation.gain.shape
+    names = observation.robot
     if not isinstance(answer, Allocation):
         raise InvalidAnswerError(f"the answer is a {type(answer).__name__}, not an Allocation")
-    cell = _array(answer.cell, "cell", (robots,), np.int64)
-    subchannel = _array(answer.subchannel, "subchannel", (robots,), np.int64)
-    power_w = _array(answer.power_w, "power_w", (robots,), np.float64)
+    cell = answer_array(answer.cell, "cell", (robots,), np.int64)
+    subchannel = answer_array(answer.subchannel, "subchannel", (robots,), np.int64)
+    power_w = answer_array(answer.power_w, "power_w", (robots,), np.float64)
     velocity_mps = None
     if answer.velocity_mps is not None:
-        velocity_mps = _array(answer.velocity_mps, "velocity_mps", (robots, 3), np.float64)
-        _refuse(np.isinf(velocity_mps).any(axis=1), observation, "has an infinite velocity")
+        velocity_mps = answer_array(answer.velocity_mps, "velocity_mps", (robots, 3), np.float64)
+        refuse_robots(np.isinf(velocity_mps).any(axis=1), names, "has an infinite velocity")
 
     served = cell >= 0
-    _refuse((cell < -1) | (cell >= cells), observation, "has a cell that does not exist")
+    refuse_robots((cell < -1) | (cell >= cells), names, "has a cell that does not exist")
     off_band = np.where(served, (subchannel < 0) | (subchannel >= subchannels), subchannel != -1)
-    _refuse(off_band, observation, "has a subchannel that does not exist, or one without a cell")
-    _refuse(~(power_w >= 0), observation, "has a power that is negative or not a number")
-    _refuse(~served & (power_w > 0), observation, "has power but no cell")
+    refuse_robots(off_band, names, "has a subchannel that does not exist, or one without a cell")
+    refuse_robots(~(power_w >= 0), names, "has a power that is negative or not a number")
+    refuse_robots(~served & (power_w > 0), names, "has power but no cell")
     unusable = served & ~usable_seats(cell, subchannel, observation)
-    _refuse(unusable, observation, "has a cell that is down, or that it does not hear")
+    refuse_robots(unusable, names, "has a cell that is down, or that it does not hear")
     seat = np.where(served, cell * subchannels + subchannel, cells * subchannels)
-    _refuse(served & (np.bincount(seat)[seat] > 1), observation, "shares its cell's subchannel")
+    refuse_robots(served & (np.bincount(seat)[seat] > 1), names, "shares its cell's subchannel")
     spent_w = np.bincount(cell[served], power_w[served], cells)
     over = spent_w > observation.power_budget_w * (1 + _BUDGET_TOLERANCE)
-    _refuse(served & over[cell], observation, "is in a cell that exceeds its power budget")
+    refuse_robots(served & over[cell], names, "is in a cell that exceeds its power budget")
     return Allocation(cell, subchannel, power_w, velocity_mps)
 
 
@@ -96,18 +94,3 @@ def usable_seats(cell: Ints, subchannel: Ints, observation: Observation) -> Any:
     """[robot]: whether the robot has a cell that is up, and hears it on that subchannel."""
     heard = observation.gain[np.arange(len(cell)), cell, subchannel] > 0
     return (cell >= 0) & heard & (observation.power_budget_w[cell] > 0)
-
-
-def _array(values: Any, name: str, shape: tuple[int, ...], dtype: type) -> Any:
-    try:
-        array = np.asarray(values).astype(dtype, casting="same_kind")
-    except (TypeError, ValueError):
-        raise InvalidAnswerError(f"{name} is not an array of {dtype.__name__}") from None
-    if array.shape != shape:
-        raise InvalidAnswerError(f"{name} has shape {array.shape}, not {shape}")
-    return array
-
-
-def _refuse(guilty: Any, observation: Observation, reason: str) -> None:
-    if guilty.any():
-        raise InvalidAnswerError(f"{observation.robot[guilty.argmax()]} {reason}")

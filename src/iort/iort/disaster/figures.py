@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from iort.arrays import sum_by_index
 from iort.disaster.contract import Allocation
-from iort.disaster.links import energy_efficiency, sum_by_index
+from iort.disaster.links import energy_efficiency
 from iort.disaster.network import network_of
 from iort.disaster.scenario import DisasterScenario
 from iort.slot import Links, Motion

@@ -2,18 +2,10 @@
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints
+from iort.arrays import Bools, Floats, Ints, sum_by_index
 from iort.disaster.contract import Allocation
 
 _QOS_TOLERANCE_BPS_HZ = 1e-9  # a power solved for the QoS floor may round to just below it
-
-
-def sum_by_index(values: Floats, index: Ints, size: int) -> Floats:
-    """[..., size]: the sum of `values` [..., robot] at each index. An index of -1 is left out."""
-    batch = index.shape[:-1]
-    first = np.arange(np.prod(batch, dtype=int)).reshape(*batch, 1) * (size + 1)
-    sums = np.bincount((first + index + 1).ravel(), values.ravel(), first.size * (size + 1))
-    return sums.reshape(*batch, size + 1)[..., 1:].astype(np.float64, copy=False)
 
 
 def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from iort.answers import InvalidAnswerError
 from iort.disaster import channel, links
 from iort.disaster.contract import (
     Allocation,
-    InvalidAnswerError,
     Observation,
     usable_seats,
     validated,

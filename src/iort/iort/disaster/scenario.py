@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from iort.fleet import Limits
-from iort.scenario.keys import MAX_ROBOTS, NAME_PATTERN, Scenario, refuse_repeats
+from iort.scenario.keys import (
+    MAX_ROBOTS,
+    NAME_PATTERN,
+    Physics,
+    Scenario,
+    made_up_names,
+    refuse_repeats,
+)
 from iort.scenario.schema import ImpossibleValueError, key
 from iort.units import MPS_PER_KMH
 
@@ -137,8 +144,7 @@ class Fleet:
         taken = {robot.name for robot in listed}
 
         def made_up(kind: Literal["ugv", "drone"], count: int) -> list[Robot]:
-            names = [f"{kind}_{number + 1}" for number in range(count + len(taken))]
-            return [Robot(name=name, kind=kind) for name in names if name not in taken][:count]
+            return [Robot(name=name, kind=kind) for name in made_up_names(kind, count, taken)]
 
         if missing <= 0:
             return listed
@@ -169,9 +175,7 @@ class Drives:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gazebo:
-    step_s: float = key("The physics step.", 0.02, minimum=1e-4, maximum=0.05)
-    real_time_factor: float = key("The pace to hold. 0 is flat out.", 1.0, minimum=0)
+class Gazebo(Physics):
     drive: Drives = key("How each kind of robot is moved.", Drives)
 
     def __post_init__(self) -> None:

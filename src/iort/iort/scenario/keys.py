@@ -1,7 +1,7 @@
 """The keys that both settings share."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,6 +19,20 @@ def refuse_repeats(key_name: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ImpossibleValueError(key_name, f"'{name}' is used {count} times. Rename one.")
+
+
+def made_up_names(kind: Kind, count: int, taken: Collection[str]) -> list[str]:
+    """`ugv_1`, `ugv_2` and so on, less those that are taken."""
+    names = [f"{kind}_{number + 1}" for number in range(count + len(taken))]
+    return [name for name in names if name not in taken][:count]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Physics:
+    """The part of the `gazebo` section that does not depend on the setting."""
+
+    step_s: float = key("The physics step.", 0.02, minimum=1e-4, maximum=0.05)
+    real_time_factor: float = key("The pace to hold. 0 is flat out.", 1.0, minimum=0)
 
 
 @dataclass(frozen=True, kw_only=True)
