@@ -123,7 +123,7 @@ STEPS: list[tuple[str, Callable[[], None], list[str]]] = [
         ["environment.yml"],
     ),
     ("Installing ROS 2 Jazzy and the Python libraries", install_wheels, []),
-    ("Building iort's packages", build_workspace, [*PACKAGE_FILES, "launch/*.py", "scripts/*.py"]),
+    ("Building iort's packages", build_workspace, [*PACKAGE_FILES, "launch/*.py", "scripts/set_up.py"]),
 ]
 
 

@@ -16,7 +16,7 @@ _HEADING_GAIN_PER_S = 2.5
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    radius_m: float = key("A circle that holds the robot.", 0.95, exclusiveMinimum=0, maximum=50)
+    radius_m: float = key("A circle that holds the robot.", 1.1, exclusiveMinimum=0, maximum=50)
     max_speed_mps: float = key("No command is faster.", 25.0, exclusiveMinimum=0, maximum=100)
     acceleration_mps2: float = key("Along the ground robot's path.", 3.0, exclusiveMinimum=0)
     lateral_acceleration_mps2: float = key("In a turn, so as not to tip.", 4.0, exclusiveMinimum=0)

@@ -46,3 +46,9 @@ def _consult(
     answer = allocator.allocate(question)
     decision_s = time.perf_counter() - started_s
     return stage.close(answer), decision_s
+
+
+def refuse_unrunnable(scenario: Scenario) -> None:
+    """Raises the `InputError` that a run would meet, before anything is started or written."""
+    make_allocator(scenario)
+    setting_named(scenario.setting).roster(scenario)

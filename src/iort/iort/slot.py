@@ -5,6 +5,8 @@ Values are in the `map` frame and in SI units. Indices start at 0, and -1 is non
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from iort.arrays import Bools, Floats, Ints
 
 LATE = "late"  # the fault of a slot whose answer never came
@@ -49,3 +51,14 @@ class Motion:
     tasks_done: Ints  # [robot] so far; 0 in the disaster
     task_time_s: Floats  # [robot] the time that those tasks took
     fault: str = ""  # as in Links, for the planner's answer
+
+    @classmethod
+    def standstill(cls, robot: tuple[str, ...]) -> "Motion":
+        return cls(
+            slot=-1,
+            robot=robot,
+            velocity_mps=np.zeros((len(robot), 3)),
+            target_m=np.full((len(robot), 3), np.nan),
+            tasks_done=np.zeros(len(robot), dtype=np.int64),
+            task_time_s=np.zeros(len(robot)),
+        )

@@ -1,5 +1,7 @@
 """Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from iort.arrays import Floats
@@ -40,6 +42,7 @@ class DisasterMobility:
         self._heading_rad = np.where(self._ground.grounded, robots.start.yaw_rad, drawn_rad)
         self._mean_heading_rad = self._heading_rad
         self._altitude_m = robots.start.position_m[:, 2]
+        self._standstill = Motion.standstill(robots.start.robot)
 
     def open(self, links: Links) -> None:
         self._links = links
@@ -65,14 +68,8 @@ class DisasterMobility:
         self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
 
         climb_mps = self._climb_mps(links.position_m[:, 2], wish_mps[:, 2], directed)
-        return Motion(
-            slot=links.slot,
-            robot=links.robot,
-            velocity_mps=np.column_stack([level_mps, climb_mps]),
-            target_m=np.full_like(links.position_m, np.nan),
-            tasks_done=np.zeros(len(links.robot), dtype=np.int64),
-            task_time_s=np.zeros(len(links.robot)),
-        )
+        velocity_mps = np.column_stack([level_mps, climb_mps])
+        return replace(self._standstill, slot=links.slot, velocity_mps=velocity_mps)
 
     def _wander(self, position_m: Floats) -> None:
         settings, rng, radius_m = self._settings, self._rng, self._ground.radius_m

@@ -17,6 +17,7 @@ from iort.scenario.schema import ImpossibleValueError, key
 from iort.units import MPS_PER_KMH
 
 MAX_CELLS = 1000
+MAX_SUBCHANNELS = 275
 MAX_GAINS = 20_000_000  # robots times cells times subchannels: the fading's state
 MAX_COORDINATE_M = 1e5
 MAST_HEIGHT_M = 14.0
@@ -87,7 +88,9 @@ class Macro:
 
 @dataclass(frozen=True, kw_only=True)
 class Radio:
-    subchannels: int = key("Also the most robots a cell serves.", 3, minimum=1, maximum=275)
+    subchannels: int = key(
+        "Also the most robots a cell serves.", 3, minimum=1, maximum=MAX_SUBCHANNELS
+    )
     bandwidth_hz: float = key("Of one subchannel.", 15e3, minimum=1, maximum=1e12)
     noise_dbm_hz: float = key("Noise density.", -174.0, minimum=-300, maximum=0)
     cell_power_dbm: float = key("A cell's budget, for all its robots together.", 24.0, **_LEVEL)

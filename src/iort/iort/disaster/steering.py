@@ -18,6 +18,7 @@ _SWEEP_RAD = 0.5  # the most that one command turns a robot under way
 _NEAREST = 8  # obstacles and robots that each robot minds
 _MARGIN_M = 2.0  # kept from everything: it absorbs a late command and a skid
 _BLOCKED_COST_RAD = 8.0  # a ray blocked at once is worse than any detour
+_SWEEP_COST_RAD = 30.0
 _TURN_COST = 0.3  # favours the present course, so that a robot does not dither
 _CREEP_MPS = 0.2  # gives a blocked robot a direction to turn to
 _BRAKING_SHARE = 0.6  # of the acceleration limit, leaving the rest for delay
@@ -61,15 +62,18 @@ def steer(
     to_things_m = _free_to_things_m(position, velocity, ray, speed_mps, ground)
     free_m = np.where(ground.grounded[:, None], np.minimum(free_m, to_things_m), free_m)
 
+    stoppable_mps = np.sqrt(2 * _BRAKING_SHARE * ground.limits.acceleration_mps2 * free_m)
     blocked = np.maximum(1 - free_m / lookahead_m(speed_mps, ground.limits)[..., None], 0)
+    # A clear ray is no use to a wheeled robot that would hit something while turning to it.
+    on_the_way_mps = _least_swept(stoppable_mps, turn_rad, turn_rad)
+    too_fast = np.maximum(1 - on_the_way_mps / np.maximum(np.abs(velocity), 1e-9)[..., None], 0)
     cost = np.abs(wrap_rad(turn_rad - wish_rad)) + _TURN_COST * np.abs(turn_rad)
-    best = np.argmin(cost + _BLOCKED_COST_RAD * blocked, axis=-1)[..., None]
+    cost += _BLOCKED_COST_RAD * blocked + _SWEEP_COST_RAD * too_fast * ground.grounded[:, None]
+    best = np.argmin(cost, axis=-1)[..., None]
     chosen_rad = np.take_along_axis(turn_rad, best, axis=-1)
 
-    stoppable_mps = np.sqrt(2 * _BRAKING_SHARE * ground.limits.acceleration_mps2 * free_m)
     next_rad = np.clip(chosen_rad, -_SWEEP_RAD, _SWEEP_RAD)
-    swept = (turn_rad * next_rad >= 0) & (np.abs(turn_rad) <= np.abs(next_rad))
-    sweeping_mps = stoppable_mps.min(axis=-1, where=swept, initial=np.inf)
+    sweeping_mps = _least_swept(stoppable_mps, turn_rad, next_rad)[..., 0]
     chosen_mps = np.take_along_axis(stoppable_mps, best, axis=-1)[..., 0]
     under_way = ground.grounded & (sweeping_mps > _CREEP_MPS)
     safe_mps = np.where(ground.grounded, np.minimum(chosen_mps, _CREEP_MPS), chosen_mps)
@@ -78,6 +82,13 @@ def steer(
     direction = np.stack([np.cos(heading_rad), np.sin(heading_rad)], axis=-1)
     command_mps = np.minimum(wanted_speed_mps, safe_mps)[..., None] * direction
     return command_mps, course_rad + chosen_rad[..., 0]
+
+
+def _least_swept(values: Floats, turn_rad: Floats, until_rad: Floats) -> Floats:
+    """For each turn in `until_rad`, the least of `values` on the rays that it passes."""
+    until_rad, turn_rad = until_rad[..., None], turn_rad[..., None, :]
+    passed = turn_rad * (until_rad - turn_rad) >= 0
+    return np.where(passed, values[..., None, :], np.inf).min(axis=-1)
 
 
 def _free_to_edge_m(position: np.ndarray, ray: np.ndarray, ground: Ground) -> Floats:

@@ -1,0 +1,32 @@
+"""`iort allocate`."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from iort.cli import options
+from iort.errors import InputError
+
+if TYPE_CHECKING:
+    from iort.scenario.keys import Scenario
+
+
+@click.command()
+@options.takes_scenario("allocator", "weights", "seed")
+@click.argument("file", type=click.File("rb"))
+def allocate(scenario: Scenario, file: BinaryIO) -> None:
+    """Apply an allocator to logged channels.
+
+    FILE is JSON Lines, or - for standard input. Each line has gain_db[robot][cell][subchannel],
+    with null where unheard, and may have backhaul_bps_hz[cell]. One answer is printed for each.
+    """
+    from iort.disaster.channel_log import answers
+    from iort.disaster.scenario import DisasterScenario
+
+    if not isinstance(scenario, DisasterScenario):
+        raise InputError(f"{scenario.name}: logged channels need a disaster scenario.")
+    for answer in answers(scenario, file):
+        click.echo(json.dumps(answer))

@@ -1,0 +1,42 @@
+"""`iort simulate`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from iort.cli import options
+
+if TYPE_CHECKING:
+    from iort.scenario.keys import Scenario
+
+
+@click.command()
+@options.takes_scenario()
+@options.out_folder
+@options.as_json
+def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
+    """Run the closed loop without ROS, as fast as it goes."""
+    from iort.interruption import Interruption
+    from iort.loop import refuse_unrunnable, run_slots
+    from iort.results.folder import claim_folder
+    from iort.results.recorder import Recorder
+    from iort.results.terminal import LiveTable, print_result
+
+    refuse_unrunnable(scenario)
+    with Interruption(insistent=True) as interrupted:
+        folder = claim_folder(scenario, out)
+        recorder = Recorder(scenario, folder)
+        try:
+            with LiveTable(scenario) as table:
+                for outcome in run_slots(scenario):
+                    recorder.add(outcome)
+                    table.show(outcome.links)
+                    if interrupted:
+                        break
+        finally:
+            print_result(recorder.close(), folder, as_json=as_json)
+    sys.exit(interrupted.exit_code)

@@ -1,0 +1,110 @@
+"""Applies an allocator to logged channels, one JSON object to a line."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from iort.allocator import make_allocator
+from iort.answers import InvalidAnswerError
+from iort.arrays import Floats
+from iort.disaster import links
+from iort.disaster.contract import Observation, validated
+from iort.disaster.network import Network, network_of, own_or_default, snapshot
+from iort.disaster.scenario import MAX_CELLS, MAX_SUBCHANNELS, DisasterScenario
+from iort.errors import InputError, RunError
+from iort.scenario.keys import MAX_ROBOTS
+from iort.units import from_db, watts_from_dbm
+
+MAX_LINE_BYTES = 50_000_000
+MAX_GAIN_DB = 300
+
+
+def answers(scenario: DisasterScenario, log: BinaryIO) -> Iterator[dict[str, Any]]:
+    """Each line gets a new allocator, so that its answer depends on no other line."""
+    network = network_of(scenario)
+    for number, line in enumerate(iter(lambda: log.readline(MAX_LINE_BYTES + 1), b""), start=1):
+        if not line.strip():
+            continue
+        try:
+            yield _answer(scenario, _observation(_parsed(line), scenario, network))
+        except InputError as error:
+            raise InputError(f"{log.name}: line {number}: {error}") from None
+        except InvalidAnswerError as error:
+            raise RunError(f"{log.name}: line {number}: the answer is invalid: {error}.") from None
+
+
+def _answer(scenario: DisasterScenario, observation: Observation) -> dict[str, Any]:
+    allocation = validated(make_allocator(scenario).allocate(observation), observation)
+    sinr = links.sinr(observation.gain, allocation, observation.noise_w)
+    rate_bps_hz = links.rate_bps_hz(sinr, allocation.cell, observation.backhaul_bps_hz)
+    efficiency = links.energy_efficiency(rate_bps_hz, allocation, observation.circuit_power_w)
+    return {
+        "cell": allocation.cell.tolist(),
+        "subchannel": allocation.subchannel.tolist(),
+        "power_w": allocation.power_w.tolist(),
+        "rate_bps_hz": rate_bps_hz.tolist(),
+        "energy_efficiency": float(efficiency),
+        "qos_met": int(links.meets_qos(rate_bps_hz, observation.qos_bps_hz).sum()),
+    }
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    if len(line) > MAX_LINE_BYTES:
+        raise InputError(f"longer than the limit of {MAX_LINE_BYTES:,} bytes.")
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "it is not UTF-8 text, or is nested too deeply")
+        raise InputError(f"not JSON: {reason}. Write one whole object on each line.") from None
+    if not isinstance(record, dict):
+        raise InputError('not a JSON object. Write {"gain_db": ...} on each line.')
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def _observation(record: dict[str, Any], scenario: DisasterScenario, own: Network) -> Observation:
+    gain_db = _numbers(record.get("gain_db"), "gain_db", "[robot][cell][subchannel]")
+    if any(np.greater(gain_db.shape, (MAX_ROBOTS, MAX_CELLS, MAX_SUBCHANNELS))):
+        limits = f"{MAX_ROBOTS} robots, {MAX_CELLS} cells and {MAX_SUBCHANNELS} subchannels"
+        raise InputError(f"gain_db is past the limit of {limits}.")
+    if (gain_db > MAX_GAIN_DB).any():
+        raise InputError(f"gain_db holds a value above {MAX_GAIN_DB} dB.")
+    robots, cells, _ = gain_db.shape
+    network = own if cells == len(scenario.cells) else _network_of_size(cells, scenario)
+    if (logged := record.get("backhaul_bps_hz")) is not None:
+        logged_bps_hz = _numbers(logged, "backhaul_bps_hz", "[cell]")
+        if len(logged_bps_hz) != cells or not (logged_bps_hz >= 0).all():
+            raise InputError(
+                f"backhaul_bps_hz needs a rate of 0 or more for each of {cells} cells."
+            )
+        network = replace(network, backhaul_bps_hz=logged_bps_hz)
+    needs = [robot.qos_bps_hz for robot in scenario.fleet.members()]
+    qos_bps_hz = own_or_default(
+        needs if len(needs) == robots else [None], scenario.radio.qos_bps_hz
+    )
+    return snapshot(np.nan_to_num(from_db(gain_db)), network, qos_bps_hz)
+
+
+def _network_of_size(cells: int, scenario: DisasterScenario) -> Network:
+    """Cells that are not the scenario's have the radio's defaults, and no place to derive from."""
+    radio = scenario.radio
+    return replace(
+        network_of(scenario),
+        position_m=np.full((cells, 3), np.nan),
+        power_budget_w=np.full(cells, watts_from_dbm(radio.cell_power_dbm)),
+        circuit_power_w=np.full(cells, radio.circuit_power_w),
+        backhaul_bps_hz=own_or_default([radio.backhaul_bps_hz] * cells, np.inf),
+    )
+
+
+def _numbers(values: Any, name: str, axes: str) -> Floats:
+    """Null becomes NaN."""
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        array = np.empty(0)
+    if array.ndim != axes.count("[") or not array.size:
+        raise InputError(f"needs {name}{axes}: numbers, in lists of equal length.")
+    return array

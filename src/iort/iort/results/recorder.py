@@ -1,0 +1,53 @@
+"""Writes `links.csv` as a run goes, and `summary.json` when it ends."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from iort.loop import Outcome
+from iort.results.folder import LINKS_FILE, SUMMARY_FILE
+from iort.results.summary import Summary
+from iort.scenario.keys import Scenario
+from iort.slot import Links
+from iort.units import to_db
+
+_HEADER = (
+    "time_s,robot,x_m,y_m,z_m,cell,subchannel,power_w,sinr_db,throughput_bps,"
+    "rate_bps_hz,qos_met,queue_packets\n"
+)
+_AFTER_NAME = "%.3f,%.3f,%.3f,%d,%d,%.9g,%.9g,%.9g,%.9g,%d,%d\n"
+
+
+class Recorder:
+    def __init__(self, scenario: Scenario, folder: Path) -> None:
+        self.summary = Summary(scenario)
+        self._folder = folder
+        self._links_file = (folder / LINKS_FILE).open("x", encoding="utf-8")
+        self._links_file.write(_HEADER)
+
+    def add(self, outcome: Outcome) -> None:
+        self.summary.add(outcome)
+        self._links_file.write(_rows(outcome.links))
+        self._links_file.flush()  # whole slots only, even if the process is killed
+
+    def close(self, **more: Any) -> dict[str, Any]:
+        """Writes the summary, with `more` in it, and returns it."""
+        self._links_file.close()
+        result = self.summary.result() | more
+        (self._folder / SUMMARY_FILE).write_text(json.dumps(result, indent=2) + "\n")
+        return result
+
+
+def _rows(links: Links) -> str:
+    """One `%` for the whole slot, which is several times faster than the csv module."""
+    columns = np.column_stack(
+        [
+            *(links.position_m, links.cell, links.subchannel, links.power_w, to_db(links.sinr)),
+            *(links.throughput_bps, links.rate_bps_hz, links.qos_met, links.queue_packets),
+        ]
+    )
+    time_s = round(links.time_s, 6)
+    template = "".join(f"{time_s},{name},{_AFTER_NAME}" for name in links.robot)
+    return (template % tuple(columns.ravel().tolist())).replace(",-inf,", ",,")

@@ -1,0 +1,94 @@
+"""The figures of a run, gathered slot by slot in constant memory."""
+
+import hashlib
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from iort import __version__
+from iort.allocator import allocator_class, allocator_name
+from iort.arrays import Floats
+from iort.loop import Outcome
+from iort.scenario.keys import Scenario
+from iort.setting import setting_named
+from iort.slot import LATE
+
+SUMMARY_FORMAT = 1
+
+
+class Percentiles:
+    """Of positive values, to half a percent."""
+
+    _BIN_RATIO = 1.01
+
+    def __init__(self) -> None:
+        self._counts: Counter[int] = Counter()
+
+    def add(self, value: float) -> None:
+        self._counts[round(math.log(max(value, 1e-9), self._BIN_RATIO))] += 1
+
+    def at(self, percent: float) -> float | None:
+        if not self._counts:
+            return None
+        bins, counts = zip(*sorted(self._counts.items()), strict=True)
+        return self._BIN_RATIO ** bins[np.cumsum(counts).searchsorted(sum(counts) * percent / 100)]
+
+
+class Summary:
+    def __init__(self, scenario: Scenario) -> None:
+        self.slots = self.late_slots = 0
+        self._scenario = scenario
+        self._figures = setting_named(scenario.setting).figures(scenario)
+        weights = allocator_class(scenario).weights_file(scenario)
+        self._weights_sha256 = hashlib.sha256(weights.read_bytes()).hexdigest() if weights else None
+        self._decision_ms = Percentiles()
+        self._position_m: Floats = np.empty((0, 3))
+        self._distance_m = self._throughput_bps = 0.0
+        self._refused_slots = 0
+        self._first_refusal: str | None = None
+
+    def add(self, outcome: Outcome) -> None:
+        links = outcome.links
+        if self.slots:
+            steps_m = np.linalg.norm(links.position_m - self._position_m, axis=-1)
+            self._distance_m += float(steps_m.mean())
+        self.slots += 1
+        self._position_m = links.position_m
+        self._throughput_bps += float(links.throughput_bps.mean())
+        self._figures.add(links, outcome.motion)
+        if outcome.decision_s is not None:
+            self._decision_ms.add(outcome.decision_s * 1000)
+        fault = links.fault or outcome.motion.fault
+        if fault == LATE:
+            self.late_slots += 1
+        elif fault:
+            self._refused_slots += 1
+            self._first_refusal = self._first_refusal or f"slot {links.slot}: {fault}"
+
+    def result(self) -> dict[str, Any]:
+        """As in `summary.json`. Before the first slot it holds no figures."""
+        scenario = self._scenario
+        identity = {
+            "format": SUMMARY_FORMAT,
+            "iort_version": __version__,
+            "scenario": scenario.name,
+            "allocator": allocator_name(scenario),
+            "weights_sha256": self._weights_sha256,
+            "seed": scenario.seed,
+            "slots": self.slots,
+            "complete": self.slots == scenario.slots,
+        }
+        if not self.slots:
+            return identity
+        return identity | {
+            "robots": len(self._position_m),
+            **self._figures.summary(),
+            "throughput_bps": self._throughput_bps / self.slots,
+            "distance_m": self._distance_m,
+            "decision_ms_p50": self._decision_ms.at(50),
+            "decision_ms_p99": self._decision_ms.at(99),
+            "refused_slots": self._refused_slots,
+            "first_refusal": self._first_refusal,
+        }

@@ -1,0 +1,64 @@
+"""The processes that `iort run` starts, none of which outlives it."""
+
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+_GRACE_S = 2.0
+_TAIL_LINES = 12
+
+
+def dies_with_parent(signal_name: str) -> list[str]:
+    """A prefix for a command. The kernel then signals it even if its parent is killed."""
+    return ["setpriv", "--pdeathsig", signal_name]
+
+
+class Children:
+    """Each child's output goes to its own file in `log_folder`."""
+
+    def __init__(self, log_folder: Path) -> None:
+        self._log_folder = log_folder
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, name: str, command: list[str]) -> None:
+        self._log_folder.mkdir(exist_ok=True)
+        with self._log_file(name).open("wb") as log:
+            self._processes[name] = subprocess.Popen(
+                [*dies_with_parent("KILL"), *command],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Ctrl-C reaches only the parent, which ends them in order
+            )
+
+    def take_ended(self) -> tuple[str, int] | None:
+        """The name and exit code of a child that has ended, once."""
+        for name, process in self._processes.items():
+            if process.poll() is not None:
+                return name, self._processes.pop(name).returncode
+        return None
+
+    def obituary(self, name: str, exit_code: int) -> str:
+        how = f"exit code {exit_code}" if exit_code >= 0 else signal.Signals(-exit_code).name
+        log = self._log_file(name)
+        tail = log.read_text(errors="replace").splitlines()[-_TAIL_LINES:]
+        return "\n  ".join([f"{name} ended ({how}). Its log is {log}", *tail])
+
+    def _log_file(self, name: str) -> Path:
+        return self._log_folder / f"{name}.log"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in self._processes.values():
+            process.send_signal(signal.SIGINT)
+        deadline_s = time.monotonic() + _GRACE_S
+        for process in self._processes.values():
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline_s - time.monotonic()))
+            process.kill()
+            process.wait()

@@ -1,0 +1,45 @@
+"""Keeps a simulation's traffic on this machine, and apart from every other simulation's."""
+
+import os
+import socket
+import uuid
+
+from iort.errors import InputError, RunError
+
+NAMESPACE = "/sim"  # hardware never lives here, so a simulation cannot command it
+_SAFE_DOMAINS = range(1, 102)  # higher ones meet Linux's ephemeral ports
+
+_claims: list[socket.socket] = []  # held until this process ends, however it ends
+
+
+def callers_domain() -> int:
+    written = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
+    if not written.isdecimal() or int(written) > 232:
+        raise InputError(f"ROS_DOMAIN_ID must be a number from 0 to 232, not '{written}'.")
+    return int(written)
+
+
+def claim_domain() -> int:
+    """The caller's own domain if no simulation on this machine has it, and else a free one."""
+    for domain in (callers_domain(), *_SAFE_DOMAINS):
+        claim = socket.socket(socket.AF_UNIX)
+        try:
+            claim.bind(f"\0iort-simulation-{domain}")
+        except OSError:
+            claim.close()
+        else:
+            _claims.append(claim)
+            return domain
+    raise RunError("Every ROS domain has a simulation already. End one of them.")
+
+
+def local_environment(domain: int) -> dict[str, str]:
+    return {
+        "ROS_DOMAIN_ID": str(domain),
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DISCOVERY_SERVER": "",
+        "GZ_IP": "127.0.0.1",
+        "GZ_RELAY": "",
+        "GZ_PARTITION": f"iort-{uuid.uuid4().hex[:12]}",
+    }

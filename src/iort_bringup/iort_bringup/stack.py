@@ -1,0 +1,106 @@
+"""The one description of a simulation: its nodes, its programs and their environment."""
+
+import os
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_packages_with_prefixes
+
+from iort.errors import InputError, likely_fix
+from iort.installation import gazebo_version
+from iort.loop import refuse_unrunnable
+from iort.results.folder import SCENARIO_FILE, claim_folder
+from iort.scenario.keys import Scenario
+from iort.scenario.reading import to_yaml
+from iort.setting import setting_named
+from iort_bringup.isolation import NAMESPACE, callers_domain, claim_domain, local_environment
+
+SIMULATORS = ("gazebo", "kinematic")
+WINDOW = "gazebo_window"  # the one part that may end while the run goes on
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    package: str
+    executable: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stack:
+    folder: Path
+    environment: dict[str, str]
+    notice: str  # what the user must know to reach this run, if anything
+    nodes: list[NodeSpec]
+    programs: dict[str, list[str]] = field(default_factory=dict)
+
+
+def has_display() -> bool:
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def simulation(
+    scenario: Scenario, *, sim: str, gui: bool | None, lockstep: bool, out: Path | None
+) -> Stack:
+    """Checks the request, claims a folder and a domain, and writes what the parts will read."""
+    _refuse_impossible(sim, gui, lockstep)
+    refuse_unrunnable(scenario)
+    domain = claim_domain()
+    folder = claim_folder(scenario, out)
+    given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
+    nodes = [NodeSpec("iort_ros", name, given) for name in ("radio", "allocator", "mobility")]
+    nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder)}))
+    programs = {}
+    if sim == "kinematic":
+        nodes.append(NodeSpec("iort_ros", "kinematic_fleet", given | {"lockstep": lockstep}))
+    else:
+        world_file, bridge_file = _write_gazebo_files(scenario, folder.absolute() / "gazebo")
+        nodes.append(NodeSpec("iort_ros", "fleet", given))
+        nodes.append(NodeSpec(*bridge_program(), {"config_file": str(bridge_file)}))
+        # Two processes: started as one, the server and the window outlive their parent.
+        programs["gazebo"] = ["gz", "sim", "-r", "-s", *_wait_for_assets(), str(world_file)]
+        if has_display() if gui is None else gui:
+            programs[WINDOW] = ["gz", "sim", "-g"]
+    moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
+    notice = "" if domain == callers_domain() else moved
+    return Stack(folder, local_environment(domain), notice, nodes, programs)
+
+
+def bridge_program() -> tuple[str, str]:
+    if "ros_gz_bridge" in get_packages_with_prefixes():
+        return "ros_gz_bridge", "parameter_bridge"
+    return "iort_gazebo", "bridge"
+
+
+def _refuse_impossible(sim: str, gui: bool | None, lockstep: bool) -> None:
+    if sim not in SIMULATORS:
+        raise InputError(f"sim: '{sim}' is not a simulator. {likely_fix(sim, SIMULATORS)}")
+    if sim == "kinematic":
+        if gui:
+            raise InputError("Kinematic robots have no window. Leave out gui, or use Gazebo.")
+        return
+    if lockstep:
+        raise InputError("Gazebo does not wait for answers: lockstep needs the kinematic sim.")
+    if not (gazebo_version() and find_spec("iort_gazebo")):
+        raise InputError("Gazebo is not installed. Run `iort doctor`, or use the kinematic sim.")
+    if gui and not has_display():
+        raise InputError("There is no display for Gazebo's window. Leave out gui.")
+
+
+def _write_gazebo_files(scenario: Scenario, folder: Path) -> tuple[Path, Path]:
+    from iort_gazebo.bridge_file import bridge_entries  # a robot's install has no iort_gazebo
+    from iort_gazebo.world import world_sdf
+
+    robots = setting_named(scenario.setting).roster(scenario).start.robot
+    folder.mkdir(exist_ok=True)
+    world_file, bridge_file = folder / "world.sdf", folder / "bridge.yaml"
+    world_file.write_text(world_sdf(scenario), encoding="utf-8")
+    bridge_file.write_text(to_yaml(bridge_entries(robots, NAMESPACE)), encoding="utf-8")
+    return world_file, bridge_file
+
+
+def _wait_for_assets() -> list[str]:
+    """From version 10 Gazebo would step an empty world while it loads. Older ones lack the flag."""
+    return ["--wait-for-assets"] if int(gazebo_version().partition(".")[0]) >= 10 else []

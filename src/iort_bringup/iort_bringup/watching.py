@@ -1,0 +1,65 @@
+"""Reads `iort/links` from outside a simulation."""
+
+import json
+import os
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import rclpy
+from rclpy.node import Node
+
+from iort.interruption import Interruption
+from iort.results.terminal import LiveTable
+from iort.scenario.loading import from_json
+from iort.slot import Links
+from iort_bringup.isolation import NAMESPACE, callers_domain, local_environment
+from iort_ros import topics
+from iort_ros.node import POLL_S, start_ros
+from iort_ros.wire import from_message
+
+
+class _Watcher(Node):
+    def __init__(self, slots: int | None, as_json: bool, cleanup: ExitStack) -> None:
+        super().__init__(f"watch_{os.getpid()}", namespace=NAMESPACE)
+        self.slots_left = slots or np.inf
+        self.joined = False
+        self._as_json, self._cleanup = as_json, cleanup
+        topics.SCENARIO.subscribe(self, self._on_scenario)
+
+    def _on_scenario(self, message: Any) -> None:
+        if not self.joined:
+            self.joined = True
+            table = self._cleanup.enter_context(LiveTable(from_json(message.data)))
+            self._show = _print_json if self._as_json else table.show
+            self.create_subscription(topics.LINKS.type, topics.LINKS.name, self._on_links, 100)
+
+    def _on_links(self, message: Any) -> None:
+        if self.slots_left:
+            self.slots_left -= 1
+            self._show(from_message(message, Links))
+
+
+def _print_json(links: Links) -> None:
+    row = {name: np.asarray(value).tolist() for name, value in vars(links).items()}
+    del row["wanted_velocity_mps"]  # mostly NaN, which JSON cannot hold
+    print(json.dumps(row), flush=True)
+
+
+def watch_links(slots: int | None, *, as_json: bool) -> int:
+    """Ends with the simulation, after `slots` slots, or on a signal. Returns the exit code."""
+    domain = callers_domain()
+    os.environ.update(local_environment(domain))
+    print(f"Listening to {NAMESPACE}/{topics.LINKS.name} on ROS domain {domain}.", file=sys.stderr)
+    with Interruption() as interrupted, ExitStack() as cleanup:
+        executor = start_ros([])
+        cleanup.callback(rclpy.shutdown)
+        cleanup.callback(executor.shutdown)
+        watcher = _Watcher(slots, as_json, cleanup)
+        executor.add_node(watcher)
+        while watcher.slots_left and not interrupted:
+            executor.spin_once(timeout_sec=POLL_S)
+            if watcher.joined and not topics.SCENARIO.has_publisher(watcher):
+                break
+    return interrupted.exit_code

@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>iort_bringup</name>
+  <version>0.1.0</version>
+  <description>The launch files, and the ROS subcommands of iort. Add iort_gazebo to simulate.</description>
+  <maintainer email="maintainers@example.org">iort maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>iort</exec_depend>
+  <exec_depend>iort_ros</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>util-linux</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

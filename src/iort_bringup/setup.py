@@ -1,0 +1,14 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+setup(
+    name="iort_bringup",
+    version="0.1.0",
+    packages=find_packages(),
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/iort_bringup"]),
+        ("share/iort_bringup", ["package.xml"]),
+        ("share/iort_bringup/launch", [str(path) for path in Path("launch").glob("*.launch.py")]),
+    ],
+)

@@ -1,0 +1,1 @@
+"""Makes a Gazebo world from a scenario, and connects it to ROS."""

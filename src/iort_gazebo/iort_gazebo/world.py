@@ -1,0 +1,42 @@
+"""Fills the templates in worlds/ from a scenario. Every model is inline: nothing is downloaded."""
+
+import math
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from iort.disaster.scenario import MAST_HEIGHT_M
+from iort.scenario.keys import Scenario
+from iort.setting import setting_named
+
+WORLD_NAME = "iort"
+
+
+def world_sdf(scenario: Scenario) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "worlds"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    roster = setting_named(scenario.setting).roster(scenario)
+    start = roster.start
+    robots = [
+        {"name": name, "kind": kind, "position_m": position_m, "yaw_rad": yaw_rad}
+        for name, kind, position_m, yaw_rad in zip(
+            start.robot, roster.kind, start.position_m.tolist(), start.yaw_rad.tolist(), strict=True
+        )
+    ]
+    templates.globals.update(
+        scenario=scenario,
+        robots=robots,
+        limits=roster.limits,
+        world_name=WORLD_NAME,
+        mast_height_m=MAST_HEIGHT_M,
+        math=math,
+        # For looks alone, such as rubble, so the same in every run.
+        uniform=np.random.default_rng(0).uniform,
+    )
+    return templates.get_template(f"{scenario.setting}.sdf.jinja").render()

@@ -1,0 +1,29 @@
+"""Which node asks the allocator in each setting, and on which topics."""
+
+from dataclasses import dataclass
+
+from iort.disaster.contract import Allocation, Observation
+from iort_ros import topics
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    asker: str
+    questions: topics.Topic
+    question: type
+    answers: topics.Topic
+    answer: type
+    # Whether an answer that missed its slot is better than none in the next.
+    answers_keep: bool
+
+
+EXCHANGES = {
+    "disaster": Exchange(
+        asker="radio",
+        questions=topics.OBSERVATION,
+        question=Observation,
+        answers=topics.ALLOCATION,
+        answer=Allocation,
+        answers_keep=True,
+    ),
+}

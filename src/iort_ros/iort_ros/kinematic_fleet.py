@@ -1,0 +1,45 @@
+"""The `fleet` node in its kinematic form, which integrates the motion itself."""
+
+from typing import Any
+
+from iort.fleet import KinematicFleet
+from iort.slot import Motion
+from iort_ros import topics
+from iort_ros.fleet import STALE_SLOTS
+from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.wire import from_message, to_message
+
+
+class KinematicFleetNode(ScenarioNode):
+    """Steps on the wall clock or, with the `lockstep` parameter, on each motion."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("fleet", **options)
+        self._fleet = KinematicFleet(self.setting.roster(self.scenario), self.scenario.slot_s)
+        self._motion = self._standstill = Motion.standstill(self._fleet.poses.robot)
+        self._slots_without_motion = 0
+        self._lockstep = self.declare_parameter("lockstep", False).value
+        self._poses = topics.POSES.publisher(self)
+        # In lockstep the timer only repeats the first poses until the run has started.
+        on_tick = self._publish if self._lockstep else self._step
+        self._timer = self.create_timer(self.scenario.slot_s, on_tick)
+        topics.MOTION.subscribe(self, self._on_motion)
+
+    def _on_motion(self, message: Any) -> None:
+        self._motion, self._slots_without_motion = from_message(message, Motion), 0
+        if self._lockstep:
+            self._timer.cancel()
+            self._step()
+
+    def _step(self) -> None:
+        self._slots_without_motion += 1
+        stale = self._slots_without_motion > STALE_SLOTS
+        self._fleet.step(self._standstill if stale else self._motion)
+        self._publish()
+
+    def _publish(self) -> None:
+        self._poses.publish(to_message(self._fleet.poses, topics.POSES.type))
+
+
+def main() -> None:
+    run_alone(KinematicFleetNode)

@@ -1,0 +1,28 @@
+"""Each robot's own `<robot>/link`, published only while someone listens."""
+
+from rclpy.node import Node
+
+from iort.slot import Links
+from iort_ros import topics
+
+_LOOK_EVERY_S = 0.5
+_FIELDS = [
+    name for name in topics.LINK.type.get_fields_and_field_types() if name not in ("slot", "time_s")
+]
+
+
+class RobotLinks:
+    def __init__(self, node: Node, robots: tuple[str, ...]) -> None:
+        self._publishers = [topics.LINK.of(robot).publisher(node) for robot in robots]
+        self._heard: list[int] = []
+        node.create_timer(_LOOK_EVERY_S, self._look_for_listeners)
+
+    def _look_for_listeners(self) -> None:
+        publishers = enumerate(self._publishers)
+        self._heard = [index for index, each in publishers if each.get_subscription_count()]
+
+    def publish(self, links: Links) -> None:
+        for index in self._heard:
+            row = {name: getattr(links, name)[index].item() for name in _FIELDS}
+            message = topics.LINK.type(slot=links.slot, time_s=links.time_s, **row)
+            self._publishers[index].publish(message)

@@ -1,0 +1,21 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>iort_ros</name>
+  <version>0.1.0</version>
+  <description>The fleet, radio, allocator, mobility and recorder nodes.</description>
+  <maintainer email="maintainers@example.org">iort maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>iort</exec_depend>
+  <exec_depend>iort_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
