@@ -9,7 +9,7 @@ from iort.fleet import Roster
 from iort.scenario.keys import Scenario
 from iort.slot import Links, Motion, Poses
 
-SETTING_NAMES = ("disaster",)
+SETTING_NAMES = ("disaster", "warehouse")
 
 In_contra = TypeVar("In_contra", contravariant=True)
 Out_co = TypeVar("Out_co", covariant=True)

@@ -1,0 +1,49 @@
+"""What a planner is told, what it answers, and what makes an answer valid.
+
+Tile (i, j) has the number `j * columns + i`. Moves 0 to 4 are wait, east, north, west and south.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from iort.answers import InvalidAnswerError, answer_array, refuse_robots
+from iort.arrays import Bools, Floats, Ints
+from iort.warehouse.grid import MOVES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Floor:
+    """All that an answer needs beyond the scenario. Arrays are [robot] unless marked."""
+
+    slot: int
+    time_s: float
+    robot: tuple[str, ...]
+    tile: Ints  # where it stands; for a late robot, where it is going
+    leaving: Ints  # the tile that a late robot still holds as well; -1 for a robot on time
+    goal: Ints  # its own tile, for a robot without a task
+    has_task: Bools
+    steps_to_go: Ints  # [robot, move] after that move, round stuck robots; -1 at a wall or a rack
+    steps_stalled: Ints  # since it last came nearer to its goal than ever before
+    queue_packets: Ints
+
+
+@dataclass(frozen=True)
+class Moves:
+    ranking: Ints  # [robot, 5]: each robot's five moves, the most wanted first
+
+    @classmethod
+    def by_cost(cls, cost: Floats) -> "Moves":
+        """From a cost [robot, move]. Of equal moves, the lower number comes first."""
+        return cls(np.argsort(cost, axis=-1, kind="stable"))
+
+
+def validated(answer: Any, floor: Floor) -> Moves:
+    """A copy of `answer` in a proper array, or `InvalidAnswerError` with the rule it breaks."""
+    if not isinstance(answer, Moves):
+        raise InvalidAnswerError(f"the answer is a {type(answer).__name__}, not Moves")
+    ranking = answer_array(answer.ranking, "ranking", (len(floor.robot), len(MOVES)), np.int64)
+    incomplete = (np.sort(ranking) != np.arange(len(MOVES))).any(axis=-1)
+    refuse_robots(incomplete, floor.robot, "does not rank each of the moves 0 to 4 once")
+    return Moves(ranking)

@@ -1,0 +1,83 @@
+"""The floor as a graph. Tile (i, j) has the number `j * columns + i`."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csgraph, csr_matrix
+
+from iort.arrays import Bools, Floats, Ints
+from iort.warehouse.site import Site
+
+MOVES = ("wait", "east", "north", "west", "south")
+WAIT = 0
+MOVE_OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])  # in columns and rows
+FARTHEST_STEPS = 2**16 - 1  # fields are uint16, since every robot holds one
+CACHE_BYTES = 32_000_000  # for each kind of field that is kept by goal
+
+
+class Grid:
+    """Robots work in the largest connected part of the free floor. The rest is cut off."""
+
+    def __init__(self, free: Bools, tile_m: float) -> None:
+        """`free` is [row, column]."""
+        self.rows, self.columns = free.shape
+        self.tiles, self.tile_m, self.free = free.size, tile_m, free.ravel()
+        row, column = np.divmod(np.arange(self.tiles), self.columns)
+        self.centre_m: Floats = (np.column_stack([column, row]) + 0.5) * tile_m  # [tile, 2]
+        ahead = self.tile_at(self.centre_m[:, None] + MOVE_OFFSETS * tile_m)
+        passable = (ahead >= 0) & self.free[ahead] & self.free[:, None]
+        # [tile, move]: where each move ends, or -1 at a wall or a rack.
+        self.neighbour: Ints = np.where(passable, ahead, -1)
+        self._edge_start, move = np.nonzero(passable[:, 1:])
+        edges = (self._edge_start, ahead[self._edge_start, move + 1])
+        self._graph = csr_matrix((np.ones(len(move)), edges), shape=(self.tiles, self.tiles))
+        _, part = csgraph.connected_components(self._graph, directed=False)
+        largest = np.bincount(part[self.free], minlength=1).argmax()
+        self.reachable: Bools = self.free & (part == largest)
+        self.reachable_tiles: Ints = np.flatnonzero(self.reachable)
+        self.steps_to = functools.lru_cache(CACHE_BYTES // (2 * self.tiles))(self.steps_round)
+
+    def tile_at(self, position_m: Floats) -> Ints:
+        """[...] from finite positions [..., 2 or more]; -1 outside the floor."""
+        column, row = position_m[..., 0] // self.tile_m, position_m[..., 1] // self.tile_m
+        inside = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
+        return np.where(inside, row * self.columns + column, -1).astype(np.int64)
+
+    def why_unreachable(self, x_m: float, y_m: float) -> str:
+        """Empty for a place that robots can reach."""
+        if not (math.isfinite(x_m) and math.isfinite(y_m)):
+            return "is not a finite position"
+        width_m, depth_m = self.columns * self.tile_m, self.rows * self.tile_m
+        if not (0 <= x_m < width_m and 0 <= y_m < depth_m):
+            return f"is outside the floor, which runs from (0, 0) to ({width_m:g}, {depth_m:g})"
+        tile = self.tile_at(np.array([x_m, y_m]))
+        if not self.free[tile]:
+            return "is in a rack"
+        return "" if self.reachable[tile] else "is cut off from the main floor by racks"
+
+    def routes_to(self, goal: int, tile_cost: Floats) -> tuple[Floats, NDArray[Any]]:
+        """[tile] each: the least sum of `tile_cost` over the tiles entered, and the next tile."""
+        # The search spreads from the goal, so an edge costs the tile that it starts on.
+        graph = csr_matrix(self._graph)
+        graph.data = tile_cost[self._edge_start]
+        cost, next_tile = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
+        return cost, np.where(next_tile < 0, goal, next_tile)
+
+    def steps_round(self, goal: int, obstacles: frozenset[int] = frozenset()) -> NDArray[np.uint16]:
+        """[tile]: steps to `goal`. An obstacle on the way counts as `closed_steps` more."""
+        tile_cost = np.ones(self.tiles)
+        tile_cost[list(obstacles)] += self.closed_steps
+        return np.minimum(self.routes_to(goal, tile_cost)[0], FARTHEST_STEPS).astype(np.uint16)
+
+    @property
+    def closed_steps(self) -> int:
+        """Longer than any sensible detour."""
+        return min(4 * (self.rows + self.columns), FARTHEST_STEPS // 8)
+
+
+@functools.lru_cache(maxsize=4)
+def grid_of(site: Site) -> Grid:
+    return Grid(site.free_tiles(), site.tile_m)

@@ -1,0 +1,93 @@
+"""Tasks and the shield in a run: a planner's rankings in, each robot's next position out."""
+
+from typing import Any
+
+import numpy as np
+
+from iort.answers import InvalidAnswerError
+from iort.errors import InputError, likely_fix
+from iort.seeds import Stream, generator
+from iort.slot import LATE, Links, Motion
+from iort.warehouse.contract import Floor, Moves, validated
+from iort.warehouse.grid import grid_of
+from iort.warehouse.planners.shortest import shortest_cost
+from iort.warehouse.roster import roster
+from iort.warehouse.scenario import WarehouseScenario
+from iort.warehouse.tracking import Tracker
+from iort.warehouse.traffic import Traffic
+
+
+class WarehouseMobility:
+    """Steps follow the slot's number, so a late robot or planner never holds up the clock."""
+
+    def __init__(self, scenario: WarehouseScenario) -> None:
+        start = roster(scenario).start
+        self._grid, self._names = grid_of(scenario.site), start.robot
+        self._slots_per_step = scenario.slots_per_step
+        self._step_s = scenario.slots_per_step * scenario.slot_s
+        self._stuck_after_steps = scenario.mobility.stuck_after_steps
+        drawing = range(len(start.robot)) if scenario.mobility.tasks == "random" else ()
+        task_rngs = [generator(scenario.seed, Stream.TASKS, robot) for robot in drawing]
+        tile = self._grid.tile_at(start.position_m)
+        self._traffic = Traffic(self._grid, tile, task_rngs)
+        self._tracker = Tracker(scenario, tile)
+        self._step = -1
+        self._floor: Floor | None = None
+
+    def set_goal(self, robot: str, x_m: float, y_m: float) -> None:
+        """Replaces the robot's task with that tile, or raises `InputError` with the reason."""
+        if robot not in self._names:
+            raise InputError(f"no robot is called '{robot}'. {likely_fix(robot, self._names)}")
+        if reason := self._grid.why_unreachable(x_m, y_m):
+            raise InputError(f"{robot}: the goal ({x_m:g}, {y_m:g}) {reason}.")
+        goal = int(self._grid.tile_at(np.array([x_m, y_m])))
+        self._traffic.set_goal(self._names.index(robot), goal)
+
+    def open(self, links: Links) -> Floor | None:
+        self._links, self._floor = links, None
+        step = links.slot // self._slots_per_step
+        if step != self._step:
+            self._finish_step(links)
+            self._step = step
+            self._floor = self._traffic.floor(
+                links.slot, links.time_s, self._names, links.queue_packets
+            )
+        return self._floor
+
+    def close(self, answer: Any | None) -> Motion:
+        links, traffic, fault = self._links, self._traffic, ""
+        if self._floor is not None:
+            moves, fault = self._accepted(answer, self._floor)
+            traffic.move(moves)
+            self._tracker.start_step(traffic.tile)
+        share = (links.slot % self._slots_per_step + 1) / self._slots_per_step
+        target_m = links.position_m.copy()
+        target_m[:, :2] = self._tracker.target_m(links.position_m[:, :2], share)
+        return Motion(
+            slot=links.slot,
+            robot=links.robot,
+            velocity_mps=np.zeros(target_m.shape),
+            target_m=target_m,
+            tasks_done=traffic.tasks_done,
+            task_time_s=traffic.finished_task_steps * self._step_s,
+            fault=fault,
+        )
+
+    def _finish_step(self, links: Links) -> None:
+        traffic, tracker = self._traffic, self._tracker
+        late = tracker.finish_step(links.position_m[:, :2])
+        traffic.tile, traffic.leaving = tracker.tile, np.where(late, tracker.origin, -1)
+        stuck = tracker.steps_late >= self._stuck_after_steps
+        traffic.route_round({*tracker.tile[stuck].tolist(), *tracker.origin[stuck].tolist()})
+        if self._step >= 0:
+            traffic.finish_step()
+
+    def _accepted(self, answer: Any | None, floor: Floor) -> tuple[Moves, str]:
+        """Without a usable answer, robots follow their shortest paths for this step."""
+        fault = LATE
+        if answer is not None:
+            try:
+                return validated(answer, floor), ""
+            except InvalidAnswerError as error:
+                fault = str(error)
+        return Moves.by_cost(shortest_cost(self._grid, floor)), fault

@@ -1,0 +1,1 @@
+"""The shipped ways to rank each robot's moves."""

@@ -1,0 +1,42 @@
+"""The network in a run. Position decides ring and power, so it asks the planner nothing."""
+
+import numpy as np
+
+from iort.seeds import Stream, generator
+from iort.slot import Links, Poses
+from iort.warehouse.scenario import WarehouseScenario
+from iort.warehouse.uplink import Uplink
+
+
+class WarehouseRadio:
+    def __init__(self, scenario: WarehouseScenario) -> None:
+        self._uplink = Uplink(scenario)
+        self._packet_bps = scenario.radio.packet_bits / scenario.slot_s
+        self._rng = generator(scenario.seed, Stream.FADING)
+        self._queue_packets = np.zeros(len(scenario.fleet.members()), dtype=np.int64)
+        self._slot = -1
+
+    def open(self, poses: Poses) -> None:
+        self._slot += 1
+        self._poses = poses
+
+    def close(self, answer: None) -> Links:
+        uplink, robots = self._uplink, len(self._queue_packets)
+        distance_m = uplink.distance_m(self._poses.position_m)
+        fading = self._rng.standard_exponential(robots)
+        sent = uplink.transmit(distance_m, fading, self._queue_packets)
+        self._queue_packets = sent.queue_packets
+        sinr = uplink.sinr(distance_m, sent.delivered_packets > 0)
+        return Links(
+            **vars(self._poses),
+            slot=self._slot,
+            cell=np.zeros(robots, dtype=np.int64),
+            subchannel=uplink.ring(distance_m),
+            power_w=sent.power_w,
+            sinr=sinr,
+            rate_bps_hz=np.log2(1 + sinr),
+            throughput_bps=sent.delivered_packets * self._packet_bps,
+            qos_met=sent.queue_packets == 0,
+            queue_packets=sent.queue_packets,
+            wanted_velocity_mps=np.full((robots, 3), np.nan),
+        )

@@ -1,0 +1,32 @@
+"""Where the robots of a warehouse start."""
+
+import numpy as np
+
+from iort.arrays import Ints
+from iort.fleet import Roster
+from iort.seeds import Stream, generator
+from iort.slot import Poses
+from iort.warehouse.grid import grid_of
+from iort.warehouse.scenario import WarehouseScenario
+
+
+def start_tiles(scenario: WarehouseScenario, rng: np.random.Generator) -> Ints:
+    """[robot]. Robots with no start of their own are spread evenly over the reachable tiles."""
+    grid, robots = grid_of(scenario.site), scenario.fleet.members()
+    tile = grid.tile_at(np.array([robot.start_m or (-1.0, -1.0) for robot in robots]))
+    vacant = np.setdiff1d(grid.reachable_tiles, tile)
+    tile[tile < 0] = rng.permutation(vacant)[: (tile < 0).sum()]
+    return tile
+
+
+def roster(scenario: WarehouseScenario) -> Roster:
+    robots = scenario.fleet.members()
+    tile = start_tiles(scenario, generator(scenario.seed, Stream.START))
+    start = Poses(
+        time_s=0.0,
+        robot=tuple(robot.name for robot in robots),
+        position_m=np.column_stack([grid_of(scenario.site).centre_m[tile], np.zeros(len(robots))]),
+        velocity_mps=np.zeros((len(robots), 3)),
+        yaw_rad=np.zeros(len(robots)),
+    )
+    return Roster(kind=tuple(r.kind for r in robots), start=start, limits=scenario.fleet.limits)

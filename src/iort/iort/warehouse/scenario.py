@@ -1,0 +1,207 @@
+"""The keys of a warehouse scenario. Defaults are those of the model."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from iort.fleet import Limits
+from iort.scenario.keys import (
+    MAX_ROBOTS,
+    NAME_PATTERN,
+    Physics,
+    Scenario,
+    made_up_names,
+    refuse_repeats,
+)
+from iort.scenario.schema import ImpossibleValueError, key
+from iort.warehouse.grid import grid_of
+from iort.warehouse.site import Site
+
+MAX_ROBOT_TILES = 100_000_000  # robots times tiles: each robot holds a field of distances
+
+_COORDINATE = {"minimum": -1e5, "maximum": 1e5}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Station:
+    name: str = key("Unique among the station and the robots.", "station", pattern=NAME_PATTERN)
+    x_m: float | None = key("East of the origin. Null is the middle.", None, **_COORDINATE)
+    y_m: float | None = key("North of the origin. Null is the middle.", None, **_COORDINATE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """The station, placed."""
+
+    name: str
+    x_m: float
+    y_m: float
+    z_m: float = 0.0  # the model is flat
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capacity:
+    share: float = key("Of the fleet's packets.", 0.2, exclusiveMinimum=0, maximum=100)
+    rounding: Literal["up", "down"] = key("Of that share, to whole packets.", "up")
+    least_packets: int = key("However small the fleet.", 2, minimum=1, maximum=10**6)
+    packets: int | None = key("A fixed number, in place of those.", None, minimum=1, maximum=10**6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Radio:
+    rings: int = key(
+        "Subchannels: rings of equal width, out to the farthest corner.", 10, minimum=1, maximum=50
+    )
+    bandwidth_hz: float = key("Of one ring.", 10e6, minimum=1, maximum=1e12)
+    noise_dbm_hz: float = key("Noise density.", -153.0, minimum=-300, maximum=0)
+    path_loss_exponent: float = key("Alpha.", 3.5, minimum=0, maximum=10)
+    min_distance_m: float = key("Shorter links count as this long.", 1.0, minimum=0.001)
+    sinr_threshold_db: float = key("Theta.", 0.0, minimum=-30, maximum=30)
+    tolerated_collisions: float = key("q, which spaces the levels.", 2.0, minimum=0, maximum=100)
+    max_power_dbm: float = key("A robot that needs more is silent.", 23.0, minimum=-60, maximum=90)
+    circuit_power_w: float = key("Drawn by each robot all the time.", 0.01, exclusiveMinimum=0)
+    packet_bits: int = key("The size of a packet.", 1000, minimum=1, maximum=10**12)
+    packets_per_slot: int = key("Made by each robot.", 1, minimum=1, maximum=1000)
+    capacity: Capacity = key("The packets that a ring carries in a slot.", Capacity)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Robot:
+    name: str = key("Unique among the station and the robots.", pattern=NAME_PATTERN)
+    kind: Literal["carrier"] = key("A body that slides any way.", "carrier")
+    start_m: tuple[float, float] | None = key(
+        "x and y: it starts in the middle of that tile. Null draws one from the seed.", None
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class CarrierLimits(Limits):
+    radius_m: float = key("A circle that holds the robot.", 0.3, exclusiveMinimum=0, maximum=50)
+    max_speed_mps: float = key("Reached only to catch up.", 1.5, exclusiveMinimum=0, maximum=100)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fleet:
+    size: int | None = key(
+        "How many robots: those listed first, then made-up ones. Null is those listed.",
+        None,
+        minimum=1,
+        maximum=MAX_ROBOTS,
+    )
+    robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
+    limits: CarrierLimits = key("What the robots can do.", CarrierLimits)
+
+    def __post_init__(self) -> None:
+        if self.size is None and not self.robots:
+            raise ImpossibleValueError("size", "the fleet is empty. Give a size, or list robots.")
+
+    def members(self) -> tuple[Robot, ...]:
+        listed = self.robots[: self.size]
+        missing = max(0, (self.size or 0) - len(listed))
+        names = made_up_names("carrier", missing, {robot.name for robot in listed})
+        return (*listed, *(Robot(name=name) for name in names))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mobility:
+    speed_mps: float = key("A step is the time to cross a tile.", 1.0, minimum=0.001)
+    tasks: Literal["random", "given"] = key(
+        "After a goal, a robot draws its next from the seed, or stands until it is given one.",
+        "random",
+    )
+    tolerance_m: float = key("This near its tile, a robot has arrived.", 0.15, exclusiveMinimum=0)
+    margin_m: float = key("Kept between one body and the one that it follows.", 0.08, minimum=0)
+    stuck_after_steps: int = key("Routes go round a robot that is this late.", 3, minimum=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drives:
+    carrier: Literal["velocity"] = key("A sliding body.", "velocity")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gazebo(Physics):
+    drive: Drives = key("How each kind of robot is moved.", Drives)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WarehouseScenario(Scenario):
+    setting: Literal["warehouse"] = key("Which model the scenario describes.", "warehouse")
+    duration_s: float = key("Simulated time of a run.", 400.0, exclusiveMinimum=0, maximum=1e7)
+    site: Site = key("The floor.", Site)
+    station: Station = key("The one base station.", Station)
+    radio: Radio = key("The uplink.", Radio)
+    fleet: Fleet = key("The robots.", lambda: Fleet(size=25))
+    mobility: Mobility = key("How robots cross the floor.", Mobility)
+    gazebo: Gazebo = key("Read only by a run in Gazebo.", Gazebo)
+
+    def __post_init__(self) -> None:
+        robots = self.fleet.members()
+        refuse_repeats("fleet.robots", (thing.name for thing in (self.station, *robots)))
+        self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
+        self._refuse_impossible_pace()
+        self._refuse_tight_tiles()
+        self._refuse_crowding(robots)
+
+    @property
+    def cells(self) -> tuple[Cell]:
+        station, (width_m, depth_m) = self.station, self.site.size_m
+        x_m = width_m / 2 if station.x_m is None else station.x_m
+        y_m = depth_m / 2 if station.y_m is None else station.y_m
+        return (Cell(name=station.name, x_m=x_m, y_m=y_m),)
+
+    @property
+    def slots_per_step(self) -> int:
+        return max(1, round(self.site.tile_m / self.mobility.speed_mps / self.slot_s))
+
+    @property
+    def clearance_m(self) -> float:
+        """The least distance between centres that tracking aims for."""
+        return 2 * self.fleet.limits.radius_m + self.mobility.margin_m
+
+    def _refuse_impossible_pace(self) -> None:
+        speed_mps, fastest_mps = self.mobility.speed_mps, self.fleet.limits.max_speed_mps
+        if speed_mps > fastest_mps:
+            reason = f"must be at most {fastest_mps:g}, or raise fleet.limits.max_speed_mps."
+            raise ImpossibleValueError("mobility.speed_mps", reason)
+        fitting_mps = self.site.tile_m / (self.slots_per_step * self.slot_s)
+        if not math.isclose(speed_mps, fitting_mps, rel_tol=1e-3):
+            reason = f"a tile must take a whole number of slots. Try {fitting_mps:.5g}."
+            raise ImpossibleValueError("mobility.speed_mps", reason)
+
+    def _refuse_tight_tiles(self) -> None:
+        tile_m, clearance_m = self.site.tile_m, self.clearance_m
+        # One robot that follows another round a corner passes it at a tile over the root of 2.
+        if tile_m <= clearance_m * math.sqrt(2):
+            raise ImpossibleValueError(
+                "site.tile_m",
+                f"must be more than {clearance_m * math.sqrt(2):.3f} for robots to follow each "
+                "other round corners. Raise it, or lower fleet.limits.radius_m.",
+            )
+        if self.mobility.tolerance_m > (most_m := (tile_m - clearance_m) / 2):
+            reason = f"must be at most {most_m:.3f}, or robots on neighbouring tiles could touch."
+            raise ImpossibleValueError("mobility.tolerance_m", reason)
+
+    def _refuse_crowding(self, robots: tuple[Robot, ...]) -> None:
+        grid = grid_of(self.site)
+        if len(robots) * grid.tiles > MAX_ROBOT_TILES:
+            reason = f"robots times tiles must be at most {MAX_ROBOT_TILES:,}. Use fewer of either."
+            raise ImpossibleValueError("fleet.size", reason)
+        if len(robots) >= (room := len(grid.reachable_tiles)):
+            raise ImpossibleValueError(
+                "fleet.size",
+                f"{len(robots)} robots cannot move on {room} connected free tiles. "
+                "Use fewer robots, fewer racks or a larger floor.",
+            )
+        taken: dict[int, str] = {}
+        for index, robot in enumerate(robots):
+            if robot.start_m is None:
+                continue
+            where = f"fleet.robots.{index}.start_m"
+            if reason := grid.why_unreachable(*robot.start_m):
+                raise ImpossibleValueError(where, f"{reason}. Choose a free tile, or null.")
+            first = taken.setdefault(int(grid.tile_at(np.array(robot.start_m))), robot.name)
+            if first != robot.name:
+                raise ImpossibleValueError(where, f"is on the tile of {first}. Move one of them.")

@@ -1,0 +1,118 @@
+"""Rings, power levels, packet queues and SINR. Arrays are [..., robot]; rings count from 0."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import exp1
+
+from iort.arrays import Bools, Floats, Ints, sum_by_index
+from iort.units import from_db, watts_from_dbm
+from iort.warehouse.scenario import Capacity, WarehouseScenario
+
+
+@dataclass(frozen=True)
+class Transmission:
+    """What each robot did in one slot."""
+
+    power_w: Floats  # 0 where nothing was sent
+    delivered_packets: Ints
+    queue_packets: Ints  # still waiting
+
+
+class Uplink:
+    """The constants of a scenario's radio, and the equations that use them."""
+
+    def __init__(self, scenario: WarehouseScenario) -> None:
+        radio, (station,), (width_m, depth_m) = scenario.radio, scenario.cells, scenario.site.size_m
+        self.radio, self.rings = radio, radio.rings
+        self.station_m = np.array([station.x_m, station.y_m])
+        corner_m = np.maximum(self.station_m, np.array([width_m, depth_m]) - self.station_m)
+        self.ring_width_m = float(np.hypot(*corner_m)) / radio.rings
+        self.noise_w = float(watts_from_dbm(radio.noise_dbm_hz)) * radio.bandwidth_hz
+        self.max_power_w = float(watts_from_dbm(radio.max_power_dbm))
+        theta = float(from_db(radio.sinr_threshold_db))
+        # [ring]: eq. 2, the power at which the station hears each robot of that ring.
+        spacing = radio.tolerated_collisions * theta + 1
+        self.level_w: Floats = theta * spacing ** np.arange(radio.rings) * self.noise_w
+        fleet_packets = len(scenario.fleet.members()) * radio.packets_per_slot
+        self.capacity_packets = _capacity_packets(radio.capacity, fleet_packets)
+        self.capacity_robots = self.capacity_packets / radio.packets_per_slot
+
+    def distance_m(self, position_m: Floats) -> Floats:
+        """From positions [..., 2 or more] to the station."""
+        x_m, y_m = self.station_m
+        distance_m = np.hypot(position_m[..., 0] - x_m, position_m[..., 1] - y_m)
+        return np.maximum(distance_m, self.radio.min_distance_m)
+
+    def ring(self, distance_m: Floats) -> Ints:
+        return np.minimum(distance_m / self.ring_width_m, self.rings - 1).astype(np.int64)
+
+    def robots_by_ring(self, ring: Ints) -> Floats:
+        """[..., ring]."""
+        return sum_by_index(np.ones(ring.shape), ring, self.rings)
+
+    def unfaded_power_w(self, distance_m: Floats) -> Floats:
+        """Eq. 3 with `h` = 1: `level * d^alpha`."""
+        return self.level_w[self.ring(distance_m)] * distance_m**self.radio.path_loss_exponent
+
+    def silence_chance(self, distance_m: Floats) -> Floats:
+        """That fading puts the power over the limit."""
+        return -np.expm1(-self.unfaded_power_w(distance_m) / self.max_power_w)
+
+    def expected_power_w(self, distance_m: Floats) -> Floats:
+        """The mean over fading, for a robot that sends whenever it can."""
+        unfaded_w = self.unfaded_power_w(distance_m)
+        return unfaded_w * exp1(unfaded_w / self.max_power_w)
+
+    def transmit(self, distance_m: Floats, fading: Floats, queue_packets: Ints) -> Transmission:
+        """One slot: queue the new packets, then deliver what the power limit and rings allow."""
+        queue_packets = queue_packets + self.radio.packets_per_slot
+        unfaded_w = self.unfaded_power_w(distance_m)
+        offered = queue_packets * (unfaded_w <= self.max_power_w * fading)
+        delivered = oldest_first(offered, self.ring(distance_m), self.rings, self.capacity_packets)
+        power_w = unfaded_w / np.where(delivered > 0, fading, np.inf)
+        return Transmission(power_w, delivered, queue_packets - delivered)
+
+    def sinr(self, distance_m: Floats, sending: Bools) -> Floats:
+        """Eq. 1, as a ratio; 0 for a robot that sends nothing.
+
+        Power control cancels fading and path loss, so a robot is heard at its ring's level times
+        its share, `d / sum of d`. The largest share is decoded first: only smaller ones interfere.
+        """
+        ring, sent_m = self.ring(distance_m), distance_m * sending
+        order = np.argsort(distance_m, axis=-1, kind="stable")  # which sorts by ring as well
+        nearer_m = np.empty_like(sent_m)
+        running_m = np.take_along_axis(sent_m, order, axis=-1).cumsum(axis=-1)
+        np.put_along_axis(nearer_m, order, running_m, axis=-1)
+        ring_sum_m = sum_by_index(sent_m, ring, self.rings)
+        own_ring_m = np.take_along_axis(ring_sum_m, ring, axis=-1)
+        inner_rings_m = np.take_along_axis(ring_sum_m.cumsum(axis=-1), ring, axis=-1) - own_ring_m
+        weaker_m = np.maximum(nearer_m - sent_m - inner_rings_m, 0)
+        noise_m = own_ring_m * self.noise_w / self.level_w[ring]
+        return sent_m / np.where(sending, weaker_m + noise_m, 1)
+
+
+def oldest_first(offered: Ints, ring: Ints, rings: int, capacity: int) -> Ints:
+    """The packets delivered of each robot's, when a ring carries its `capacity` oldest.
+
+    Robots make packets at one rate, so the oldest are in the longest queues. A full ring
+    therefore cuts all its queues down to one level, and the remainder goes to the first robots.
+    """
+    by_ring = offered[..., None, :] * (ring[..., None, :] == np.arange(rings)[:, None])
+    full = by_ring.sum(axis=-1) > capacity
+    if not full.any():
+        return offered
+    queues = by_ring[full]
+    longest = np.sort(queues, axis=-1)[:, ::-1].cumsum(axis=-1)
+    level = -((capacity - longest) // np.arange(1, queues.shape[-1] + 1)).min(axis=-1)[:, None]
+    delivered, at_level = np.maximum(queues - level, 0), queues >= level
+    remainder = capacity - delivered.sum(axis=-1, keepdims=True)
+    by_ring[full] = delivered + (at_level & (at_level.cumsum(axis=-1) <= remainder))
+    return by_ring.sum(axis=-2)
+
+
+def _capacity_packets(capacity: Capacity, fleet_packets: int) -> int:
+    share = round(capacity.share * fleet_packets, 9)  # or 0.2 * 15 would round up to 4
+    whole = math.ceil(share) if capacity.rounding == "up" else math.floor(share)
+    return capacity.packets or max(capacity.least_packets, whole)
