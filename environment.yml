@@ -17,20 +17,29 @@ dependencies:
   - pip
   - pip:
       - click
+      - distributed
+      - gymnasium
       - jinja2
       - jsonschema
+      - matplotlib
+      - mcap
+      - pettingzoo
+      - plotly
       - pyyaml
       - rich
-      - threadpoolctl
+      - tensorboard
       - transforms3d
       - colcon-common-extensions
       - setuptools<80  # colcon's symlink install needs `setup.py develop`
       - build
       - hypothesis
       - mypy
+      - playwright
       - psutil
       - pytest
+      - rosbags
       - ruff
+      - stable-baselines3
       - types-psutil
       - types-jsonschema
       - types-pyyaml

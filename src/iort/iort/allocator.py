@@ -2,15 +2,20 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
+from iort import user_code
 from iort.errors import InputError, likely_fix
 from iort.scenario.keys import Scenario
 from iort.seeds import Stream, generator
 from iort.setting import setting_named
+
+ENTRY_POINTS = "iort.allocators"
+EXTERNAL = "external"  # any ROS node that speaks the topics
 
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
@@ -41,12 +46,37 @@ def allocator_name(scenario: Scenario) -> str:
 
 
 def allocator_class(scenario: Scenario) -> type[Allocator[Any, Any]]:
-    name, known = allocator_name(scenario), setting_named(scenario.setting).allocators
-    if name.lower() not in known:
-        fix = likely_fix(name, known)
-        raise InputError(f"{scenario.name}: allocator.name: no allocator is called '{name}'. {fix}")
-    return pkgutil.resolve_name(known[name.lower()])
+    """Shipped, installed under `ENTRY_POINTS`, or a reference that `user_code` has allowed."""
+    name, shipped = allocator_name(scenario), setting_named(scenario.setting).allocators
+    if name.lower() in shipped:
+        return pkgutil.resolve_name(shipped[name.lower()])
+    if name == EXTERNAL:
+        raise InputError(f"'{EXTERNAL}' is a ROS node of your own, so it needs a run under ROS.")
+    if not user_code.is_reference(name):
+        installed = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
+        if name not in installed:
+            fix = likely_fix(name, [*shipped, *installed])
+            raise InputError(f"{scenario.name}: allocator.name: none is called '{name}'. {fix}")
+        name = user_code.allow(installed[name])
+    found = user_code.load(name, "--allocator")
+    if not (isinstance(found, type) and issubclass(found, Allocator)):
+        raise InputError(f"{name} is not a subclass of iort.allocator.Allocator.")
+    return found
 
 
 def make_allocator(scenario: Scenario) -> Allocator[Any, Any]:
-    return allocator_class(scenario)(scenario, generator(scenario.seed, Stream.POLICY))
+    kind = allocator_class(scenario)
+    try:
+        return kind(scenario, generator(scenario.seed, Stream.POLICY))
+    except InputError:
+        raise
+    except Exception as error:
+        reason = user_code.what_went_wrong(error)
+        raise InputError(f"{allocator_name(scenario)} cannot be made: {reason}") from error
+
+
+def weights_in_use(scenario: Scenario) -> Path | None:
+    """Found without running a user's code."""
+    if allocator_name(scenario).lower() in setting_named(scenario.setting).allocators:
+        return allocator_class(scenario).weights_file(scenario)
+    return Path(scenario.allocator.weights) if scenario.allocator.weights else None

@@ -42,6 +42,8 @@ class Setting:
     radio: Callable[[Any], Stage[Poses, Links]]
     mobility: Callable[[Any], Stage[Links, Motion]]
     figures: Callable[[Any], Figures]
+    # Takes an answer and its question. Returns a clean copy, or raises InvalidAnswerError.
+    validated: Callable[[Any, Any], Any]
     # Names to "module:Class", so that only the chosen one is imported. The first is the default.
     allocators: Mapping[str, str]
     learners: Mapping[str, str]

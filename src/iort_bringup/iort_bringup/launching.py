@@ -13,9 +13,8 @@ from launch.actions import (
 )
 from launch_ros.actions import Node
 
-from iort.cli.options import SCENARIO_KEYS
+from iort.cli.options import SCENARIO_KEYS, scenario_from
 from iort.errors import InputError, RunError
-from iort.scenario.loading import load_scenario, parse_override
 from iort.scenario.reading import parse_yaml
 from iort_bringup.children import dies_with_parent
 from iort_bringup.isolation import NAMESPACE
@@ -27,13 +26,13 @@ _SWITCHES = {"true": True, "1": True, "false": False, "0": False, "": None}
 def simulation_actions(context: Any) -> list[Any]:
     """For an `OpaqueFunction`. An empty launch argument leaves the scenario's own value."""
     given = context.launch_configurations
-    overrides = dict(map(parse_override, shlex.split(given["set"])))
-    for name, key in SCENARIO_KEYS.items():
-        if value := given[name]:
-            is_text = name in ("allocator", "weights")
-            overrides[key] = value if is_text else parse_yaml(value, name)
+    shortcuts = {
+        name: given[name] if name in ("allocator", "weights") else parse_yaml(given[name], name)
+        for name in SCENARIO_KEYS
+        if given[name]
+    }
     stack = simulation(
-        load_scenario(given["scenario"], overrides),
+        scenario_from(given["scenario"], shlex.split(given["set"]), shortcuts),
         sim=given["sim"],
         gui=_switch(given, "gui"),
         lockstep=bool(_switch(given, "lockstep")),
@@ -50,7 +49,7 @@ def simulation_arguments(preset: str) -> list[Any]:
             ("sim", "gazebo", "gazebo, or kinematic for robots without physics."),
             ("gui", "", "true or false. By default the window opens where there is a display."),
             ("lockstep", "false", "With kinematic robots, wait for answers and not the clock."),
-            ("allocator", "", "Who decides."),
+            ("allocator", "", "A name, FILE.py:CLASS, or external for a node of your own."),
             ("weights", "", "A file in place of the shipped weights."),
             ("robots", "", "The size of the fleet."),
             ("seed", "", "Decides all that is random."),

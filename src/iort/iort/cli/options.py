@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from iort.scenario.keys import Scenario
 
 Command = Callable[..., Any]
 
@@ -20,7 +23,7 @@ SCENARIO_KEYS = {
     "duration": "duration_s",
 }
 _OPTIONS = {
-    "allocator": click.option("--allocator", metavar="NAME", help="Who decides."),
+    "allocator": click.option("--allocator", metavar="NAME", help="A name, or FILE.py:CLASS."),
     "weights": click.option("--weights", metavar="FILE", help="In place of the shipped weights."),
     "robots": click.option("--robots", type=int, metavar="N", help="The size of the fleet."),
     "seed": click.option("--seed", type=int, metavar="N", help="Decides all that is random."),
@@ -39,6 +42,18 @@ out_folder = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result alone, as JSON.")
 
 
+def scenario_from(source: str, assignments: Iterable[str], shortcuts: dict[str, Any]) -> Scenario:
+    """The scenario that a command line asks for. A shortcut that is None changes nothing."""
+    from iort import user_code
+    from iort.scenario.loading import load_scenario, parse_override
+
+    overrides = dict(map(parse_override, assignments))
+    overrides |= {SCENARIO_KEYS[n]: value for n, value in shortcuts.items() if value is not None}
+    if isinstance(allocator := overrides.get("allocator.name"), str):
+        overrides["allocator.name"] = user_code.allow(allocator)
+    return load_scenario(source, overrides)
+
+
 def takes_scenario(*names: str) -> Callable[[Command], Command]:
     """Adds SCENARIO, `--set` and the named options (by default all), and passes on `scenario`."""
     names = names or tuple(_OPTIONS)
@@ -46,12 +61,8 @@ def takes_scenario(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_scenario(scenario: str, assignments: tuple[str, ...], **options: Any) -> Any:
-            from iort.scenario.loading import load_scenario, parse_override
-
-            given = {SCENARIO_KEYS[name]: options.pop(name) for name in names}
-            overrides = dict(map(parse_override, assignments))
-            overrides.update({key: value for key, value in given.items() if value is not None})
-            return command(scenario=load_scenario(scenario, overrides), **options)
+            shortcuts = {name: options.pop(name) for name in names}
+            return command(scenario=scenario_from(scenario, assignments, shortcuts), **options)
 
         decorated = _set(with_scenario)
         for name in reversed(names):

@@ -1,5 +1,6 @@
 """The parts that make the disaster."""
 
+from iort.disaster.contract import validated
 from iort.disaster.figures import DisasterFigures
 from iort.disaster.mobility import DisasterMobility
 from iort.disaster.radio import DisasterRadio
@@ -13,6 +14,7 @@ SETTING = Setting(
     radio=DisasterRadio,
     mobility=DisasterMobility,
     figures=DisasterFigures,
+    validated=validated,
     allocators={
         "mpdqn": "iort.disaster.allocators.mpdqn:Mpdqn",
         "search": "iort.disaster.allocators.search:Search",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from iort import __version__
-from iort.allocator import allocator_class, allocator_name
+from iort.allocator import allocator_name, weights_in_use
 from iort.arrays import Floats
 from iort.loop import Outcome
 from iort.scenario.keys import Scenario
@@ -41,7 +41,7 @@ class Summary:
         self.slots = self.late_slots = 0
         self._scenario = scenario
         self._figures = setting_named(scenario.setting).figures(scenario)
-        weights = allocator_class(scenario).weights_file(scenario)
+        weights = weights_in_use(scenario)
         self._weights_sha256 = hashlib.sha256(weights.read_bytes()).hexdigest() if weights else None
         self._decision_ms = Percentiles()
         self._position_m: Floats = np.empty((0, 3))
