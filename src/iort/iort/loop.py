@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from iort.allocator import Allocator, make_allocator
+from iort.allocator import EXTERNAL, Allocator, allocator_name, make_allocator
 from iort.fleet import KinematicFleet
 from iort.scenario.keys import Scenario
 from iort.setting import Stage, setting_named
@@ -48,7 +48,8 @@ def _consult(
     return stage.close(answer), decision_s
 
 
-def refuse_unrunnable(scenario: Scenario) -> None:
+def refuse_unrunnable(scenario: Scenario, *, external_allowed: bool = False) -> None:
     """Raises the `InputError` that a run would meet, before anything is started or written."""
-    make_allocator(scenario)
+    if not (external_allowed and allocator_name(scenario) == EXTERNAL):
+        make_allocator(scenario)
     setting_named(scenario.setting).roster(scenario)

@@ -10,6 +10,7 @@ import numpy as np
 from iort.arrays import Bools, Floats, Ints
 
 LATE = "late"  # the fault of a slot whose answer never came
+GONE_S = 5.0  # a robot that is silent for this long has left
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,14 @@ class Poses:
     position_m: Floats  # [robot, 3]
     velocity_mps: Floats  # [robot, 3]
     yaw_rad: Floats  # [robot]
+    pose_age_s: Floats | None = None  # [robot] since each came, inf if never; None in a simulation
+
+    @property
+    def present(self) -> Bools:
+        """[robot]: false for a real robot that has left, or has not joined yet."""
+        if self.pose_age_s is None:
+            return np.ones(self.yaw_rad.shape, dtype=bool)
+        return self.pose_age_s < GONE_S
 
 
 @dataclass(frozen=True, kw_only=True)

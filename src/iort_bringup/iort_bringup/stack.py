@@ -8,6 +8,7 @@ from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 
+from iort.allocator import EXTERNAL, allocator_name
 from iort.errors import InputError, likely_fix
 from iort.installation import gazebo_version
 from iort.loop import refuse_unrunnable
@@ -46,11 +47,12 @@ def simulation(
 ) -> Stack:
     """Checks the request, claims a folder and a domain, and writes what the parts will read."""
     _refuse_impossible(sim, gui, lockstep)
-    refuse_unrunnable(scenario)
+    refuse_unrunnable(scenario, external_allowed=True)
     domain = claim_domain()
     folder = claim_folder(scenario, out)
     given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
-    nodes = [NodeSpec("iort_ros", name, given) for name in ("radio", "allocator", "mobility")]
+    nodes = [NodeSpec("iort_ros", name, given) for name in ("radio", "mobility")]
+    nodes += allocator_nodes(scenario, "allocator", given)
     nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder)}))
     programs = {}
     if sim == "kinematic":
@@ -64,8 +66,19 @@ def simulation(
         if has_display() if gui is None else gui:
             programs[WINDOW] = ["gz", "sim", "-g"]
     moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
-    notice = "" if domain == callers_domain() else moved
-    return Stack(folder, local_environment(domain), notice, nodes, programs)
+    notices = [moved] * (domain != callers_domain())
+    notices += ["It starts when your allocator node is there."] * (
+        allocator_name(scenario) == EXTERNAL
+    )
+    return Stack(folder, local_environment(domain), " ".join(notices), nodes, programs)
+
+
+def allocator_nodes(scenario: Scenario, executable: str, given: dict[str, Any]) -> list[NodeSpec]:
+    """None where the user runs their own. The parameter is what lets the node load their code."""
+    name = allocator_name(scenario)
+    return (
+        [] if name == EXTERNAL else [NodeSpec("iort_ros", executable, given | {"allocator": name})]
+    )
 
 
 def bridge_program() -> tuple[str, str]:

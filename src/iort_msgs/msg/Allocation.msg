@@ -3,6 +3,7 @@
 
 string run                  # the observation's
 int64 slot                  # the observation's
+string allocator            # who answered, for the record; may be empty
 
 int64[] cell                # [robot] cell index
 int64[] subchannel          # [robot] subchannel index; no two robots of a cell share one

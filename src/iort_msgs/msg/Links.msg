@@ -5,11 +5,13 @@ int64 slot                     # counts from 0
 float64 time_s                 # s since slot 0
 string fault                   # why the allocator's answer was not used; empty if it was
 float64 decision_s             # s from the question to the answer; NaN if there was none
+string allocator               # whose answer was used, by its own account; may be empty
 
 string[] robot                 # [robot] names
 float64[] position_m           # [robot, 3] m, in map
 float64[] velocity_mps         # [robot, 3] m/s, in map
 float64[] yaw_rad              # [robot] rad, anticlockwise from map's x axis
+float64[] pose_age_s           # [robot] s since its pose came; inf if never; empty in a simulation
 int64[] cell                   # [robot] cell index
 int64[] subchannel             # [robot] subchannel index; in the warehouse, the ring's number less 1
 float64[] power_w              # [robot] W transmitted

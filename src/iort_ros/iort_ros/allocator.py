@@ -1,35 +1,95 @@
 """The `allocator` node: asks the chosen allocator, and publishes its answer."""
 
+import queue
+import threading
+from dataclasses import replace
 from typing import Any
 
-from iort.allocator import make_allocator
+from rcl_interfaces.msg import SetParametersResult
+
+from iort import user_code
+from iort.allocator import Allocator, allocator_name, make_allocator
+from iort.errors import InputError
+from iort.scenario.keys import AllocatorChoice, Scenario
 from iort_ros.exchange import EXCHANGES
-from iort_ros.node import POLL_S, ScenarioNode, run_alone
+from iort_ros.node import POLL_S, ScenarioNode, every, run_alone
 from iort_ros.wire import from_message, to_message
+
+_TRIAL_LIMIT_S = 5.0
 
 
 class AllocatorNode(ScenarioNode):
+    """Setting the `allocator` parameter swaps it. Only its first value may name new code."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__("allocator", **options)
         self._exchange = EXCHANGES[self.scenario.setting]
-        self._allocator = make_allocator(self.scenario)
-        self._run = ""
+        given = self.declare_parameter("allocator", "").value
+        self._first = self._named(user_code.allow(given)) if given else self.scenario
+        self._allocator = make_allocator(self._first)
+        self._chosen, self._run = self._first, ""
+        self._question: Any = None
         self._answers = self._exchange.answers.publisher(self)
-        self._waiting = self.create_timer(POLL_S, self._listen_once_heard)
+        self._waiting = every(self, POLL_S, self._listen_once_heard)
+        self.add_on_set_parameters_callback(self._on_parameters)
 
     def _listen_once_heard(self) -> None:
         """Subscribing starts the run, and an answer sent before it can be heard would be lost."""
         if self._answers.get_subscription_count() and not self._waiting.is_canceled():
             self._waiting.cancel()
-            self._exchange.questions.subscribe(self, self._on_question)
+            self._exchange.questions.subscribe(self, self.on_question)
 
-    def _on_question(self, message: Any) -> None:
+    def on_question(self, message: Any) -> None:
         if self._run not in ("", message.run):
-            self._allocator = make_allocator(self.scenario)
+            self._allocator = make_allocator(self._chosen)
         self._run = message.run
-        answer = self._allocator.allocate(from_message(message, self._exchange.question))
+        self._question = from_message(message, self._exchange.question)
+        answer = self._allocator.allocate(self._question)
+        name = allocator_name(self._chosen)
         kind = self._exchange.answers.type
-        self._answers.publish(to_message(answer, kind, run=message.run, slot=message.slot))
+        self._answers.publish(
+            to_message(answer, kind, run=message.run, slot=message.slot, allocator=name)
+        )
+
+    def _named(self, name: str) -> Scenario:
+        """The scenario's weights and settings belong to the allocator that it names."""
+        if name == allocator_name(self.scenario):
+            return self.scenario
+        return replace(self.scenario, allocator=AllocatorChoice(name=name))
+
+    def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
+        for parameter in parameters:
+            if parameter.name != "allocator":
+                return SetParametersResult(reason="Only `allocator` can change while it runs.")
+            chosen = self._named(parameter.value)
+            trial = self._tried(chosen)
+            if isinstance(trial, str):
+                self.get_logger().warning(trial)
+                return SetParametersResult(reason=trial)
+            self._allocator, self._chosen = trial, chosen
+        return SetParametersResult(successful=True)
+
+    def _tried(self, chosen: Scenario) -> Allocator[Any, Any] | str:
+        """The new allocator once it has answered the last question validly, or why it has not."""
+        name, outcome = allocator_name(chosen), queue.SimpleQueue[Allocator[Any, Any] | str]()
+
+        def attempt() -> None:
+            try:
+                candidate = make_allocator(chosen)
+                if self._question is not None:
+                    self.setting.validated(candidate.allocate(self._question), self._question)
+                outcome.put(candidate)
+            except InputError as error:
+                outcome.put(str(error))
+            except Exception as error:
+                outcome.put(f"{name} failed its trial: {user_code.what_went_wrong(error)}")
+
+        # Meanwhile the radio keeps the last allocation, so nobody goes unserved.
+        threading.Thread(target=attempt, daemon=True).start()
+        try:
+            return outcome.get(timeout=_TRIAL_LIMIT_S)
+        except queue.Empty:
+            return f"{name} gave no answer in {_TRIAL_LIMIT_S:g} s."
 
 
 def main() -> None:

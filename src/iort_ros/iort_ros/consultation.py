@@ -7,23 +7,38 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from iort.allocator import Allocator
+from iort.answers import InvalidAnswerError
 from iort.setting import Stage
 from iort.slot import LATE
 from iort_ros.exchange import EXCHANGES
+from iort_ros.health import Health
 from iort_ros.node import ScenarioNode
 from iort_ros.wire import from_message, to_message
 
+_KEEP_SLOTS = 10  # an answer older than this says nothing of the present channel
+
 
 class Consultation:
-    """Calls `deliver(result, decision_s)` once for every slot, answered or not."""
+    """Calls `deliver(result, decision_s=..., allocator=...)` once for every slot.
+
+    A `fallback` answers wherever the allocator did not, or not validly. Without one the stage
+    decides, so that a simulation's figures never credit an allocator with another's work.
+    """
 
     def __init__(
-        self, node: ScenarioNode, stage: Stage[Any, Any], deliver: Callable[[Any, float], None]
+        self,
+        node: ScenarioNode,
+        stage: Stage[Any, Any],
+        deliver: Callable[..., None],
+        health: Health,
+        fallback: Allocator[Any, Any] | None = None,
     ) -> None:
-        self._stage, self._deliver = stage, deliver
+        self._stage, self._deliver, self._health, self._fallback = stage, deliver, health, fallback
+        self._validated = node.setting.validated
         self._exchange = EXCHANGES[node.scenario.setting]
         self._run = uuid.uuid4().hex
-        self._awaited_slot: int | None = None
+        self._question: Any = None  # the one that awaits its answer
         self._asked_s = 0.0
         self._belated: Any = None
         if node.get_name() == self._exchange.asker:
@@ -32,27 +47,38 @@ class Consultation:
 
     def open(self, given: Any) -> None:
         self.stop_waiting()
-        question = self._stage.open(given)
+        self._question = question = self._stage.open(given)
         if question is None:
-            self._deliver(self._stage.close(None), math.nan)
+            self._deliver(self._stage.close(None), decision_s=math.nan)
             return
-        self._awaited_slot, self._asked_s = question.slot, time.perf_counter()
+        self._asked_s = time.perf_counter()
         self._questions.publish(to_message(question, self._exchange.questions.type, run=self._run))
 
     def stop_waiting(self) -> None:
-        if self._awaited_slot is not None:
-            self._deliver(replace(self._close(self._belated), fault=LATE), math.nan)
+        if self._question is not None:
+            self._close(self._belated, LATE, math.nan)
 
     def _on_answer(self, message: Any) -> None:
-        if message.run != self._run:
+        if message.run != self._run or self._question is None:
             return
-        decision_s = time.perf_counter() - self._asked_s
-        answer = from_message(message, self._exchange.answer)
-        if message.slot == self._awaited_slot:
-            self._deliver(self._close(answer), decision_s)
-        elif self._exchange.answers_keep and message.slot < (self._awaited_slot or 0):
-            self._belated = answer  # or an allocator that is always late would serve nobody
+        if message.slot == self._question.slot:
+            self._close(message, "", time.perf_counter() - self._asked_s)
+        elif self._exchange.answers_keep and 0 < self._question.slot - message.slot <= _KEEP_SLOTS:
+            self._belated = message  # or an allocator that is always late serves nobody
 
-    def _close(self, answer: Any) -> Any:
-        self._awaited_slot = self._belated = None
-        return self._stage.close(answer)
+    def _close(self, message: Any, fault: str, decision_s: float) -> None:
+        answer, allocator = None, ""
+        if message is not None:
+            answer, allocator = from_message(message, self._exchange.answer), message.allocator
+        if self._fallback:
+            try:
+                self._validated(answer, self._question)
+            except InvalidAnswerError as error:
+                answer, allocator = self._fallback.allocate(self._question), "fallback"
+                fault = fault or str(error)
+        self._question = self._belated = None
+        result = self._stage.close(answer)
+        allocator = "" if result.fault else allocator
+        result = replace(result, fault=fault or result.fault)
+        self._deliver(result, decision_s=decision_s, allocator=allocator)
+        self._health.report("allocator", result.fault)

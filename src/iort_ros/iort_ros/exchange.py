@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from iort.disaster.contract import Allocation, Observation
+from iort.warehouse.contract import Floor, Moves
 from iort_ros import topics
 
 
@@ -25,5 +26,13 @@ EXCHANGES = {
         answers=topics.ALLOCATION,
         answer=Allocation,
         answers_keep=True,
+    ),
+    "warehouse": Exchange(
+        asker="mobility",
+        questions=topics.FLOOR,
+        question=Floor,
+        answers=topics.MOVES,
+        answer=Moves,
+        answers_keep=False,
     ),
 }

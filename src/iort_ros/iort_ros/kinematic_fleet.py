@@ -6,7 +6,7 @@ from iort.fleet import KinematicFleet
 from iort.slot import Motion
 from iort_ros import topics
 from iort_ros.fleet import STALE_SLOTS
-from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.node import ScenarioNode, every, run_alone
 from iort_ros.wire import from_message, to_message
 
 
@@ -22,7 +22,7 @@ class KinematicFleetNode(ScenarioNode):
         self._poses = topics.POSES.publisher(self)
         # In lockstep the timer only repeats the first poses until the run has started.
         on_tick = self._publish if self._lockstep else self._step
-        self._timer = self.create_timer(self.scenario.slot_s, on_tick)
+        self._timer = every(self, self.scenario.slot_s, on_tick)
         topics.MOTION.subscribe(self, self._on_motion)
 
     def _on_motion(self, message: Any) -> None:

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from iort.setting import Stage
 from iort.slot import Links, Motion
 from iort_ros import topics
 from iort_ros.consultation import Consultation
+from iort_ros.goals import accept_goals
+from iort_ros.health import Health
 from iort_ros.node import ScenarioNode, run_alone
 from iort_ros.wire import from_message, to_message
 
@@ -12,15 +15,22 @@ from iort_ros.wire import from_message, to_message
 class MobilityNode(ScenarioNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("mobility", **options)
-        self._consultation = Consultation(self, self.setting.mobility(self.scenario), self._move)
+        self.health = Health(self)
+        stage = self.make_stage()
+        self._consultation = Consultation(self, stage, self._move, self.health)
         self._motion = topics.MOTION.publisher(self)
+        if set_goal := getattr(stage, "set_goal", None):
+            accept_goals(self, self.setting.roster(self.scenario).start.robot, set_goal)
         topics.LINKS.subscribe(self, self._on_links)
+
+    def make_stage(self) -> Stage[Links, Motion]:
+        return self.setting.mobility(self.scenario)
 
     def _on_links(self, message: Any) -> None:
         self._consultation.open(from_message(message, Links))
 
-    def _move(self, motion: Motion, decision_s: float) -> None:
-        self._motion.publish(to_message(motion, topics.MOTION.type, decision_s=decision_s))
+    def _move(self, motion: Motion, **about_answer: Any) -> None:
+        self._motion.publish(to_message(motion, topics.MOTION.type, **about_answer))
 
 
 def main() -> None:

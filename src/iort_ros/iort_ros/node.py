@@ -1,9 +1,11 @@
 """What the nodes share: a scenario, and a way to run one as a process."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import rclpy
+from rclpy.clock import Clock, ClockType
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -25,6 +27,11 @@ class ScenarioNode(Node):
         super().__init__(name, **options)
         self.scenario = load_scenario(self.declare_parameter("scenario", "disaster").value)
         self.setting = setting_named(self.scenario.setting)
+
+
+def every(node: Node, period_s: float, callback: Callable[[], None]) -> Any:
+    """A timer on the steady clock, which no change to the time of day disturbs."""
+    return node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def start_ros(arguments: list[str] | None = None) -> Any:

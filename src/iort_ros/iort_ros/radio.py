@@ -8,6 +8,7 @@ from iort.slot import Links, Poses
 from iort_ros import topics
 from iort_ros.consultation import Consultation
 from iort_ros.exchange import EXCHANGES
+from iort_ros.health import Health
 from iort_ros.node import ScenarioNode, run_alone
 from iort_ros.pose_board import PoseBoard
 from iort_ros.robot_links import RobotLinks
@@ -19,7 +20,8 @@ class RadioNode(ScenarioNode):
         super().__init__("radio", **options)
         robots = self.setting.roster(self.scenario).start.robot
         self._board = PoseBoard(robots, self.scenario.slot_s)
-        self._consultation = Consultation(self, self.setting.radio(self.scenario), self._report)
+        stage = self.setting.radio(self.scenario)
+        self._consultation = Consultation(self, stage, self._report, Health(self))
         self._opened_slots = 0
         self._start_s = 0.0
         self._links = topics.LINKS.publisher(self)
@@ -54,8 +56,8 @@ class RadioNode(ScenarioNode):
             and bool(exchange.questions.readers(self))
         )
 
-    def _report(self, links: Links, decision_s: float) -> None:
-        self._links.publish(to_message(links, topics.LINKS.type, decision_s=decision_s))
+    def _report(self, links: Links, **about_answer: Any) -> None:
+        self._links.publish(to_message(links, topics.LINKS.type, **about_answer))
         self._robot_links.publish(links)
 
 

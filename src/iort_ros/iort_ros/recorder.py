@@ -2,9 +2,11 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from iort.loop import Outcome
 from iort.results.folder import claim_folder
@@ -12,6 +14,7 @@ from iort.results.recorder import Recorder
 from iort.results.terminal import LiveTable, print_result
 from iort.slot import Links, Motion
 from iort_ros import topics
+from iort_ros.events import EventLog
 from iort_ros.node import ScenarioNode, run_alone
 from iort_ros.wire import from_message
 
@@ -19,49 +22,65 @@ from iort_ros.wire import from_message
 class RecorderNode(ScenarioNode):
     """Writes into the `out` parameter: a folder that holds the scenario. Empty makes a new one."""
 
+    # Each slot has one message on each of these, from different nodes and in any order.
+    slot_topics: ClassVar[tuple[topics.Topic, ...]] = (topics.LINKS, topics.MOTION)
+    more_columns: ClassVar[tuple[str, ...]] = ()
+
     def __init__(self, **options: Any) -> None:
         super().__init__("recorder", **options)
         out = self.declare_parameter("out", "").value
         self.folder = Path(out) if out else claim_folder(self.scenario, None)
         self.show: Callable[[Links], None] = LiveTable(self.scenario).show
-        self._recorder = Recorder(self.scenario, self.folder)
-        self._links: dict[int, Any] = {}
-        self._motion: dict[int, Any] = {}
-        self._first_wall_s = 0.0
+        self._recorder = Recorder(self.scenario, self.folder, self.more_columns)
+        self._events = EventLog(self.folder)
+        self._partial: dict[int, dict[int, Any]] = {}
+        self._answers: Counter[str] = Counter()
+        self._time_s = self._first_wall_s = 0.0
         self._real_time_factor: float | None = None
-        topics.LINKS.subscribe(self, lambda message: self._on_half(self._links, message))
-        topics.MOTION.subscribe(self, lambda message: self._on_half(self._motion, message))
+        for index, topic in enumerate(self.slot_topics):
+            topic.subscribe(self, partial(self._on_part, index))
+        topics.DIAGNOSTICS.overhear(self, lambda each: self._events.add(self._time_s, each))
 
     @property
     def started(self) -> bool:
         return self._recorder.summary.slots > 0
 
-    def _on_half(self, waiting: dict[int, Any], message: Any) -> None:
-        """A slot's links and motion come from two nodes, in either order."""
-        slot = message.slot
-        waiting[slot] = message
-        if slot in self._links and slot in self._motion and not self.finished:
-            self._record(self._links.pop(slot), self._motion.pop(slot))
+    def column_values(self, *messages: Any) -> list[Any]:
+        """[robot] for each of `more_columns`, from a slot's messages."""
+        return []
 
-    def _record(self, links_message: Any, motion_message: Any) -> None:
-        links, motion = from_message(links_message, Links), from_message(motion_message, Motion)
+    def _on_part(self, index: int, message: Any) -> None:
+        parts = self._partial.setdefault(message.slot, {})
+        parts[index] = message
+        if len(parts) == len(self.slot_topics) and not self.finished:
+            self._partial = {s: each for s, each in self._partial.items() if s > message.slot}
+            self._record([parts[index] for index in sorted(parts)])
+
+    def _record(self, messages: list[Any]) -> None:
+        links, motion = from_message(messages[0], Links), from_message(messages[1], Motion)
         if self.started:
             self._real_time_factor = links.time_s / (time.monotonic() - self._first_wall_s)
         else:
             self._first_wall_s = time.monotonic()
-        times_s = (links_message.decision_s, motion_message.decision_s)
+        self._time_s = links.time_s
+        times_s = (message.decision_s for message in messages[:2])
         decision_s = next((each for each in times_s if not math.isnan(each)), None)
-        self._recorder.add(Outcome(links, motion, decision_s))
+        self._answers.update(message.allocator for message in messages[:2] if message.allocator)
+        self._recorder.add(Outcome(links, motion, decision_s), self.column_values(*messages))
         self.show(links)
         self.finished = links.slot + 1 >= self.scenario.slots
 
     def destroy_node(self) -> None:
+        self._events.close()
         self.result = self._recorder.close(
-            late_slots=self._recorder.summary.late_slots, real_time_factor=self._real_time_factor
+            late_slots=self._recorder.summary.late_slots,
+            real_time_factor=self._real_time_factor,
+            answers_by_allocator=dict(self._answers),
+            faults=dict(self._events.faults),
         )
         super().destroy_node()
 
 
-def main() -> None:
-    node = run_alone(RecorderNode)
+def main(node_class: type[RecorderNode] = RecorderNode) -> None:
+    node = run_alone(node_class)
     print_result(node.result, node.folder)

@@ -4,6 +4,7 @@ from rclpy.node import Node
 
 from iort.slot import Links
 from iort_ros import topics
+from iort_ros.node import every
 
 _LOOK_EVERY_S = 0.5
 _FIELDS = [
@@ -15,7 +16,7 @@ class RobotLinks:
     def __init__(self, node: Node, robots: tuple[str, ...]) -> None:
         self._publishers = [topics.LINK.of(robot).publisher(node) for robot in robots]
         self._heard: list[int] = []
-        node.create_timer(_LOOK_EVERY_S, self._look_for_listeners)
+        every(node, _LOOK_EVERY_S, self._look_for_listeners)
 
     def _look_for_listeners(self) -> None:
         publishers = enumerate(self._publishers)

@@ -1,18 +1,20 @@
 """Each topic's name, type and quality of service, for whoever publishes or reads it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from geometry_msgs.msg import TwistStamped
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, TwistStamped
 from iort_msgs import msg
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 NEWEST = QoSProfile(depth=1)
 RECENT = QoSProfile(depth=10)
+MANY = QoSProfile(depth=200)  # for a topic that every robot publishes on
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # The recorder must see every slot, whichever end discovers the other first.
 EVERY_SLOT = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -27,13 +29,18 @@ class Topic:
     qos: QoSProfile
 
     def of(self, robot: str) -> "Topic":
-        return Topic(f"{robot}/{self.name}", self.type, self.qos)
+        return replace(self, name=f"{robot}/{self.name}")
 
-    def publisher(self, node: Node, **options: Any) -> Any:
-        return node.create_publisher(self.type, self.name, self.qos, **options)
+    def publisher(self, node: Node) -> Any:
+        return node.create_publisher(self.type, self.name, self.qos)
 
     def subscribe(self, node: Node, callback: Callable[[Any], None]) -> Any:
         return node.create_subscription(self.type, self.name, callback, self.qos)
+
+    def overhear(self, node: Node, callback: Callable[[Any], None]) -> Any:
+        """Subscribes best-effort: loss stalls nothing, and a mended link replays nothing."""
+        qos = QoSProfile(depth=self.qos.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        return node.create_subscription(self.type, self.name, callback, qos)
 
     def readers(self, node: Node) -> set[str]:
         found = node.get_subscriptions_info_by_topic(node.resolve_topic_name(self.name))
@@ -44,13 +51,27 @@ class Topic:
 
 
 SCENARIO = Topic("iort/scenario", String, LATCHED)
-POSES = Topic("iort/poses", msg.Poses, RECENT)
+POSES = Topic("iort/poses", msg.Poses, MANY)
 OBSERVATION = Topic("iort/observation", msg.Observation, NEWEST)
 ALLOCATION = Topic("iort/allocation", msg.Allocation, RECENT)
 LINKS = Topic("iort/links", msg.Links, EVERY_SLOT)
+FLOOR = Topic("iort/floor", msg.Floor, NEWEST)
+MOVES = Topic("iort/moves", msg.Moves, RECENT)
 MOTION = Topic("iort/motion", msg.Motion, EVERY_SLOT)
+DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, MANY)
+DIAGNOSTICS_PREFIX = "iort: "  # of each status that is ours
 
 # One of each for every robot.
 ODOM = Topic("odom", Odometry, RECENT)
 CMD_VEL = Topic("cmd_vel", TwistStamped, NEWEST)
 LINK = Topic("link", msg.Link, RECENT)
+GOAL_POSE = Topic("goal_pose", PoseStamped, RECENT)
+GOAL_STATUS = Topic("goal_status", String, LATCHED)
+
+# With real robots alone.
+ORDERS = Topic("iort/orders", msg.Order, MANY)
+STATUS = Topic("iort/status", msg.RobotStatus, MANY)
+MEASUREMENTS = Topic("iort/measurements", msg.Measurements, EVERY_SLOT)
+REPORT = Topic("radio/report", msg.CellReport, RECENT)
+ASSIGNMENT = Topic("radio/assignment", msg.Assignment, NEWEST)
+APPLIED = Topic("radio/applied", msg.Applied, NEWEST)

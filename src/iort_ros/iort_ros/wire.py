@@ -43,6 +43,8 @@ def _shaped(name: str, flat: np.ndarray, earlier: dict[str, Any]) -> np.ndarray:
     """An array of the wrong size stays flat, for the receiver's check to name."""
     if name.endswith(("position_m", "velocity_mps", "target_m")):
         shape: tuple[int, ...] = (-1, 3)
+    elif name in ("steps_to_go", "ranking"):
+        shape = (-1, 5)
     elif name == "heard_cell":
         shape = (len(earlier["robot"]), -1)
     elif name == "heard_gain":

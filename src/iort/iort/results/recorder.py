@@ -1,11 +1,14 @@
 """Writes `links.csv` as a run goes, and `summary.json` when it ends."""
 
 import json
+from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from iort.arrays import Floats
 from iort.loop import Outcome
 from iort.results.folder import LINKS_FILE, SUMMARY_FILE
 from iort.results.summary import Summary
@@ -15,21 +18,22 @@ from iort.units import to_db
 
 _HEADER = (
     "time_s,robot,x_m,y_m,z_m,cell,subchannel,power_w,sinr_db,throughput_bps,"
-    "rate_bps_hz,qos_met,queue_packets\n"
+    "rate_bps_hz,qos_met,queue_packets"
 )
-_AFTER_NAME = "%.3f,%.3f,%.3f,%d,%d,%.9g,%.9g,%.9g,%.9g,%d,%d\n"
+_AFTER_NAME = "%.3f,%.3f,%.3f,%d,%d,%.9g,%.9g,%.9g,%.9g,%d,%d"
 
 
 class Recorder:
-    def __init__(self, scenario: Scenario, folder: Path) -> None:
+    def __init__(self, scenario: Scenario, folder: Path, more_columns: Sequence[str] = ()) -> None:
         self.summary = Summary(scenario)
         self._folder = folder
         self._links_file = (folder / LINKS_FILE).open("x", encoding="utf-8")
-        self._links_file.write(_HEADER)
+        self._links_file.write(",".join([_HEADER, *more_columns]) + "\n")
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: Outcome, more: Sequence[Floats] = ()) -> None:
+        """`more` has an array [robot] for each of `more_columns`."""
         self.summary.add(outcome)
-        self._links_file.write(_rows(outcome.links))
+        self._links_file.write(_rows(outcome.links, more))
         self._links_file.flush()  # whole slots only, even if the process is killed
 
     def close(self, **more: Any) -> dict[str, Any]:
@@ -40,14 +44,21 @@ class Recorder:
         return result
 
 
-def _rows(links: Links) -> str:
-    """One `%` for the whole slot, which is several times faster than the csv module."""
+def _rows(links: Links, more: Sequence[Floats]) -> str:
+    """One `%` for the whole slot, which is several times faster than the csv module.
+
+    A value that is missing or infinite is left empty.
+    """
     columns = np.column_stack(
         [
             *(links.position_m, links.cell, links.subchannel, links.power_w, to_db(links.sinr)),
             *(links.throughput_bps, links.rate_bps_hz, links.qos_met, links.queue_packets),
+            *more,
         ]
     )
     time_s = round(links.time_s, 6)
-    template = "".join(f"{time_s},{name},{_AFTER_NAME}" for name in links.robot)
-    return (template % tuple(columns.ravel().tolist())).replace(",-inf,", ",,")
+    values, present = _AFTER_NAME + ",%.9g" * len(more) + "\n", links.present
+    columns[np.isinf(columns)] = np.nan
+    numbers = (values * int(present.sum())) % tuple(columns[present].ravel().tolist())
+    rows = zip(compress(links.robot, present), numbers.replace("nan", "").split(), strict=True)
+    return "".join([f"{time_s},{name},{row}\n" for name, row in rows])

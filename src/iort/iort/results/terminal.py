@@ -94,10 +94,10 @@ class LiveTable:
             title=Text(self._progress(links)),
             caption=f"and {hidden} better off" if hidden else None,
             box=box.SIMPLE_HEAD,
-            padding=(0, 1, 0, 0),
+            padding=0,
         )
-        for heading in ("subch.", "mW", "SINR dB", "kbit/s", "QoS", "x m", "y m", "z m"):
-            table.add_column(heading, justify="right", min_width=5)
+        for heading in ("subch.", "mW", "SINR dB", "kbit/s", "QoS", "x, y, z m"):
+            table.add_column(heading, justify="right", min_width=6, no_wrap=True)
         for robot in shown:
             shortfall = f"{links.queue_packets[robot]} wait" if links.queue_packets[robot] else "no"
             table.add_row(
@@ -108,7 +108,7 @@ class LiveTable:
                 f"{to_db(links.sinr[robot]):.1f}" if links.sinr[robot] > 0 else "",
                 f"{links.throughput_bps[robot] / 1e3:.1f}",
                 "yes" if links.qos_met[robot] else Text(shortfall, "bold red"),
-                *(f"{round(value)}" for value in links.position_m[robot]),
+                "{:4} {:5} {:3}".format(*map(round, links.position_m[robot])),
             )
         return table
 

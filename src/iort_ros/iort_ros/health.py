@@ -1,0 +1,40 @@
+"""Says on `diagnostics`, and in the log, what is wrong and when it is well again."""
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from rclpy.node import Node
+
+from iort_ros import topics
+from iort_ros.node import every
+
+_REPEAT_S = 1.0
+
+
+class Health:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._problems: dict[str, str] = {}
+        self._publisher = topics.DIAGNOSTICS.publisher(node)
+        every(node, _REPEAT_S, self._publish)
+
+    def report(self, part: str, problem: str) -> None:
+        """An empty `problem` says that `part` is well. Only a change is published at once."""
+        before, self._problems[part] = self._problems.get(part, ""), problem
+        if problem == before:
+            return
+        self._publish()
+        if problem:
+            self._node.get_logger().warning(f"{part}: {problem}", throttle_duration_sec=1)
+
+    def _publish(self) -> None:
+        message = topics.DIAGNOSTICS.type()
+        message.header.stamp = self._node.get_clock().now().to_msg()
+        message.status = [
+            DiagnosticStatus(
+                level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
+                name=f"{topics.DIAGNOSTICS_PREFIX}{part}",
+                message=problem or "ok",
+            )
+            for part, problem in self._problems.items()
+        ]
+        if message.status:
+            self._publisher.publish(message)
