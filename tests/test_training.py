@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from iort.errors import InputError, RunError
+from iort.learning.curves import read_curves
 from iort.learning.learner import Learner, TrainingSettings
 from iort.learning.replay import Replay
 from iort.perceptron import forward, random_layers
@@ -75,8 +76,21 @@ def test_a_seed_decides_the_weights(tmp_path):
 def test_resuming_gives_the_weights_of_an_unbroken_run(tmp_path):
     interrupt(tmp_path / "a")
     assert train(Absolute(), tmp_path / "a")["resumed_at_episode"] == 15
-    assert [path.name for path in (tmp_path / "a").iterdir()] == ["weights.npz"]
+    assert not list((tmp_path / "a").glob("*checkpoint*"))
     assert (tmp_path / "a/weights.npz").read_bytes() == trained_bytes(Absolute(), tmp_path / "b")
+    assert (tmp_path / "a/curves.csv").read_text() == (tmp_path / "b/curves.csv").read_text()
+
+
+def test_tensorboard_shows_each_episode_once_after_resuming(tmp_path):
+    try:
+        from tensorboard.backend.event_processing import event_accumulator as events
+    except Exception as error:  # absent, or newer than the installed protobuf allows
+        pytest.skip(f"tensorboard does not load: {error}")
+    interrupt(tmp_path)
+    train(Absolute(), tmp_path)
+    logged = events.EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("loss/fit")
+    assert [event.step for event in logged] == list(range(1, 31))
+    assert [event.value for event in logged] == pytest.approx(read_curves(tmp_path)["loss/fit"])
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ class Allocator(ABC, Generic[Question, Answer]):
     """Made anew for each run. It may keep state from slot to slot."""
 
     shipped_weights: ClassVar[Path | None] = None
+    observes: ClassVar[str] = ""  # in a few words, for `iort evaluate`: what its answers rest on
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         """Raises `InputError` for a scenario that this allocator cannot serve."""

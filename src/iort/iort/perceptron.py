@@ -15,9 +15,13 @@ def forward(layers: Layers, inputs: Array) -> Array:
     """[..., out] from `inputs` [..., in], which must be the layers' own kind of array."""
     *hidden, (last_weight, last_bias) = layers
     for weight, bias in hidden:
-        inputs = inputs @ weight + bias
-        inputs = inputs * (inputs > 0)
+        inputs = rectified(inputs @ weight + bias)
     return inputs @ last_weight + last_bias
+
+
+def rectified(values: Any) -> Any:
+    """ReLU, in place."""
+    return values.relu_() if hasattr(values, "relu_") else np.maximum(values, 0, out=values)
 
 
 def random_layers(widths: Sequence[int], rng: np.random.Generator) -> Layers:

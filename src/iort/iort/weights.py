@@ -15,6 +15,7 @@ from iort.perceptron import Layers, Networks, named_arrays
 
 FORMAT_VERSION = 1
 MAX_BYTES = 256_000_000
+ANY_WIDTH = -1  # as a network's outputs: its allocator will check them
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _layers(path: Path, arrays: Arrays, shape: NetworkShape) -> Layers:
             raise misfit
         layers.append((_usable(path, weight), _usable(path, bias)))
         width = len(bias)
-    if not layers or width != shape.outputs:
+    if not layers or shape.outputs not in (width, ANY_WIDTH):
         raise misfit
     return layers
 

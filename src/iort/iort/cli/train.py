@@ -14,37 +14,47 @@ if TYPE_CHECKING:
 
 _INTERRUPTED = 130  # what a shell reports for Ctrl-C
 
+device_option = click.option(
+    "--device", default="cpu", metavar="NAME", help="torch's: cpu (the default), cuda."
+)
+reward_option = click.option(
+    "--reward", metavar="NAME", help="One of the learner's own, or FILE.py:FUNCTION."
+)
+
 
 @click.command()
 @options.takes_scenario("allocator", "robots", "seed")
+@reward_option
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
     metavar="FOLDER",
     help="Where weights.npz goes. By default, runs/train-SCENARIO-ALLOCATOR-SEED.",
 )
-@click.option("--device", default="cpu", metavar="NAME", help="torch's: cpu (the default), cuda.")
+@device_option
 @options.as_json
-def train(scenario: Scenario, out: Path | None, device: str, as_json: bool) -> None:
+def train(
+    scenario: Scenario, reward: str | None, out: Path | None, device: str, as_json: bool
+) -> None:
     """Train an allocator, and write its weights file.
 
     After an interruption, the same command resumes. Change the learner's settings with
-    --set allocator.settings.NAME=VALUE.
+    --set allocator.settings.NAME=VALUE. Follow it with tensorboard --logdir FOLDER.
     """
     import json
     import re
     import shlex
     import sys
+    from dataclasses import replace
 
-    from iort.errors import InputError
+    from iort import extras, user_code
 
-    try:
-        from iort.learning import training
-    except ModuleNotFoundError as error:
-        if error.name != "torch":
-            raise
-        raise InputError("`iort train` needs torch. Install it with `pip install torch`.") from None
+    extras.require("torch", "`iort train`")
+    from iort.learning import curves, training
 
+    if reward:
+        settings = {**scenario.allocator.settings, "reward": user_code.allow(reward)}
+        scenario = replace(scenario, allocator=replace(scenario.allocator, settings=settings))
     learner = training.make_learner(scenario)
     title = re.sub(r"\W+", "_", scenario.name)
     folder = out or Path("runs", f"train-{title}-{learner.policy.allocator}-{scenario.seed}")
@@ -53,5 +63,9 @@ def train(scenario: Scenario, out: Path | None, device: str, as_json: bool) -> N
     except KeyboardInterrupt:
         click.echo("Interrupted. Run the same command to resume.", err=True)
         sys.exit(_INTERRUPTED)
+    if message := extras.missing("matplotlib", "A picture of the learning curves"):
+        click.echo(message, err=True)
+    else:
+        curves.draw_curves(folder, f"{learner.policy.allocator} on {scenario.name}")
     done = f"Trained in {result['training_s']:.0f} s. Use it with --weights {result['weights']}"
     click.echo(json.dumps(result, indent=2) if as_json else done)

@@ -10,8 +10,10 @@ import numpy as np
 from iort.archive import Arrays
 from iort.perceptron import Networks
 from iort.scenario.keys import Scenario
-from iort.scenario.schema import key
+from iort.scenario.schema import ImpossibleValueError, key
 from iort.weights import PolicyKind
+
+MAX_WIDTH = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +34,7 @@ class TrainingSettings:
 class Learner(ABC):
     """Keeps nothing from one episode to the next, so that training can resume between any two."""
 
-    policy: ClassVar[PolicyKind]
+    policy: PolicyKind  # set in `__init__` where the scenario decides the networks' sizes
     settings_kind: ClassVar[type[TrainingSettings]] = TrainingSettings
 
     def __init__(self, scenario: Scenario, settings: Any) -> None:
@@ -47,7 +49,8 @@ class Learner(ABC):
     def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
         """Transitions as named arrays [transition, ...], from acting with numpy `networks`.
 
-        `progress` runs from 0 to 1. Everything random must come from `rng`.
+        `progress` runs from 0 to 1. Everything random must come from `rng`. An array with no
+        axes is a figure for the learning curves; without any, they show the mean `reward`.
         """
 
     @abstractmethod
@@ -59,6 +62,16 @@ class Learner(ABC):
     def learning_rate(self, network: str) -> float:
         return float(self.settings.learning_rate)
 
+    def updates_after(self, episode: int) -> int:
+        """Episodes count from 0."""
+        return int(self.settings.updates)
+
     def trained_on(self) -> Mapping[str, Any]:
         """The ranges that episodes are drawn from, as plain data for the weights file."""
         return {}
+
+
+def refuse_odd_widths(name: str, widths: Sequence[int]) -> None:
+    """For a settings class's `__post_init__`."""
+    if not all(1 <= width <= MAX_WIDTH for width in widths):
+        raise ImpossibleValueError(name, f"each must be from 1 to {MAX_WIDTH}.")

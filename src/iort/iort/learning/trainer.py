@@ -34,6 +34,17 @@ def _mapped(networks: Networks, change: Callable[[Any], Any]) -> Networks:
     }
 
 
+def _under(prefix: str, state: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): a for name, a in state.items() if name.startswith(prefix)}
+
+
+def _figures(gathered: Arrays) -> dict[str, float]:
+    figures = {name: float(array) for name, array in gathered.items() if not array.ndim}
+    if not figures and "reward" in gathered and gathered["reward"].size:
+        return {"reward": float(gathered["reward"].mean())}
+    return figures
+
+
 class Trainer:
     """Each episode has its own substream of the seed, so its number is all the random state."""
 
@@ -56,6 +67,7 @@ class Trainer:
         )
         self._replay = Replay(self._settings.replay_size)
         self.episodes = 0
+        self.curve: list[dict[str, float]] = []  # each episode's figures and losses
 
     def networks(self) -> Networks:
         """As numpy arrays."""
@@ -66,12 +78,13 @@ class Trainer:
         learner, settings = self._learner, self._settings
         rng = generator(learner.scenario.seed, Stream.TRAINING, self.episodes)
         progress = self.episodes / settings.episodes
-        self._replay.add(learner.episode(self.networks(), progress, rng))
+        gathered = learner.episode(self.networks(), progress, rng)
+        self._replay.add({name: array for name, array in gathered.items() if array.ndim})
         rate_share = 1 - progress * (1 - settings.final_rate_share)
         for group in self._optimiser.param_groups:
             group["lr"] = learner.learning_rate(group["network"]) * rate_share
         losses: dict[str, float] = {}
-        for _ in range(settings.updates if len(self._replay) else 0):
+        for _ in range(learner.updates_after(self.episodes) if len(self._replay) else 0):
             losses = self._update(rng)
         if not math.isfinite(sum(losses.values())):
             raise RunError(
@@ -79,6 +92,7 @@ class Trainer:
                 "Lower allocator.settings.learning_rate."
             )
         self.episodes += 1
+        self.curve.append(_figures(gathered) | {f"loss/{n}": loss for n, loss in losses.items()})
         return losses
 
     def _update(self, rng: np.random.Generator) -> dict[str, float]:
@@ -99,8 +113,10 @@ class Trainer:
         for name, parameter in self._parameters.items():
             for part, tensor in self._optimiser.state.get(parameter, {}).items():
                 tensors[f"{part}/{name}"] = tensor
+        names = dict.fromkeys(name for point in self.curve for name in point)
         return {
             "counts": np.array([self.episodes, self._replay.added]),
+            **{f"curve/{n}": np.array([p.get(n, np.nan) for p in self.curve]) for n in names},
             **{name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()},
             **{f"replay/{name}": column for name, column in self._replay.contents().items()},
         }
@@ -117,10 +133,9 @@ class Trainer:
             if f"step/{name}" in state
         }
         self._optimiser.load_state_dict({**self._optimiser.state_dict(), "state": moments})
-        columns = {
-            n.removeprefix("replay/"): a for n, a in state.items() if n.startswith("replay/")
-        }
-        self._replay.restore(columns, added)
+        self._replay.restore(_under("replay/", state), added)
+        curves = _under("curve/", state)
+        self.curve = [{n: float(a[e]) for n, a in curves.items()} for e in range(self.episodes)]
 
     def _network_tensors(self) -> dict[str, torch.Tensor]:
         return {

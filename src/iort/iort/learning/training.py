@@ -13,10 +13,11 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
-from iort import __version__
+from iort import __version__, fingerprints, user_code
 from iort.allocator_settings import allocator_settings
 from iort.archive import read_archive, write_archive
 from iort.errors import InputError, RunError, likely_fix
+from iort.learning.curves import tensorboard_log, write_curves
 from iort.learning.learner import Learner
 from iort.learning.trainer import Trainer, usable_device
 from iort.scenario.keys import Scenario
@@ -47,6 +48,7 @@ def train(
     device: str = "cpu",
     command: str = "",
     checkpoint_every_s: float = CHECKPOINT_EVERY_S,
+    quiet: bool = False,
 ) -> dict[str, Any]:
     """Writes `folder`/weights.npz, going on from the folder's checkpoint if it has one."""
     weights, checkpoint = folder / WEIGHTS_NAME, folder / CHECKPOINT_NAME
@@ -61,7 +63,7 @@ def train(
             _resume(trainer, checkpoint, recipe)
         resumed_at, saved_s = trainer.episodes, time.monotonic()
         losses: dict[str, float] = {}
-        for losses in _episodes(trainer, learner):  # noqa: B007
+        for losses in _episodes(trainer, learner, folder, Console(stderr=True, quiet=quiet)):  # noqa: B007
             if time.monotonic() - saved_s >= checkpoint_every_s:
                 write_archive(checkpoint, trainer.state(), recipe)
                 saved_s = time.monotonic()
@@ -71,6 +73,7 @@ def train(
             "settings": plain(learner.settings),
             "trained_on": learner.trained_on(),
         }
+        write_curves(folder, trainer.curve)
         save_weights(weights, learner.policy, trainer.networks(), provenance)
         for leftover in (checkpoint, *folder.glob(f".{CHECKPOINT_NAME}.*")):
             leftover.unlink(missing_ok=True)
@@ -85,17 +88,23 @@ def train(
     }
 
 
-def _episodes(trainer: Trainer, learner: Learner) -> Iterator[dict[str, float]]:
-    total, console = learner.settings.episodes, Console(stderr=True)
+def _episodes(
+    trainer: Trainer, learner: Learner, folder: Path, console: Console
+) -> Iterator[dict[str, float]]:
+    total = learner.settings.episodes
     if trainer.episodes:
         console.print(f"Resuming after episode {trainer.episodes} of {total}.")
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, TextColumn("{task.fields[losses]}"), console=console) as bar:
+    bar = Progress(
+        *columns, TextColumn("{task.fields[losses]}"), console=console, disable=console.quiet
+    )
+    with tensorboard_log(folder, trainer.episodes, console.print) as log, bar:
         title = f"Training {learner.policy.allocator}"
         task = bar.add_task(title, total=total, completed=trainer.episodes, losses="")
         while trainer.episodes < total:
             losses = trainer.train_episode()
-            shown = "  ".join(f"{name} {loss:.3f}" for name, loss in losses.items())
+            log(trainer.episodes, trainer.curve[-1])
+            shown = "  ".join(f"{name} {value:.3g}" for name, value in trainer.curve[-1].items())
             bar.update(task, completed=trainer.episodes, losses=shown)
             if not console.is_terminal and trainer.episodes % max(1, total // 10) == 0:
                 console.print(f"Episode {trainer.episodes} of {total}  {shown}")  # a log has no bar
@@ -105,8 +114,12 @@ def _episodes(trainer: Trainer, learner: Learner) -> Iterator[dict[str, float]]:
 def _recipe(learner: Learner) -> dict[str, Any]:
     """All that decides the weights, by the name that a user would know it by."""
     allocator = {"name": learner.policy.allocator, "settings": plain(learner.settings)}
+    reward = getattr(learner.settings, "reward", "")
     return {
         "iort's version": __version__,
+        "the reward's source": (
+            fingerprints.of_reference(reward) if user_code.is_reference(reward) else None
+        ),
         "the features' version": learner.policy.feature_version,
         **_flattened({**plain(learner.scenario), "allocator": allocator}),
     }

@@ -1,0 +1,68 @@
+"""Small plots with one look. Importing this needs matplotlib, and no display."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#333333")
+_DASHES = ("-", "--", ":")
+_STYLE: Any = {
+    "text.parse_math": False,  # a `$` in a user's name is text
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.alpha": 0.25,
+}
+_PANEL_INCHES = (3.7, 2.7)
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+@contextmanager
+def chart(path: Path, title: str, panels: int, columns: int = 3) -> Iterator[list[Any]]:
+    """Gives the panels' axes, then saves them with one legend for all their lines."""
+    columns = min(columns, panels)
+    rows = -(-panels // columns)
+    size = (max(6.0, columns * _PANEL_INCHES[0]), rows * _PANEL_INCHES[1] + 0.7)
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=size, layout="constrained")
+        axes = [figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
+        figure.suptitle(title, fontweight="bold")
+        yield axes
+        named = {line.get_gid(): line for one in axes for line in one.lines if line.get_gid()}
+        if named:
+            place = {"loc": "outside lower center", "ncols": min(len(named), 2 * columns + 1)}
+            figure.legend(list(named.values()), list(named), frameon=False, **place)
+        figure.savefig(path, dpi=100)
+
+
+def band(
+    axes: Any, index: int, label: str, x: ArrayLike, mean: ArrayLike, *bounds: ArrayLike
+) -> None:
+    """A line, shaded between two `bounds` if they are given. `index` picks its look."""
+    dashes = _DASHES[index // len(_COLOURS) % len(_DASHES)]
+    marker = "o" if np.size(x) <= 12 else ""
+    axes.plot(x, mean, dashes, color=colour(index), gid=label, marker=marker, ms=3, lw=1.3)
+    if bounds:
+        axes.fill_between(x, *bounds, color=colour(index), alpha=0.15, lw=0)
+
+
+def bars(axes: Any, labels: Sequence[str], means: ArrayLike, half_widths: ArrayLike) -> None:
+    """Level bars, the first on top."""
+    places = range(len(labels))
+    axes.barh(places, means, xerr=half_widths, color=list(map(colour, places)), capsize=2)
+    axes.set_yticks(places, labels)
+    axes.invert_yaxis()
+    axes.grid(False, axis="y")

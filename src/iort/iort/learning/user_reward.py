@@ -1,0 +1,37 @@
+"""A learner's `reward` setting: one of its own, or a function that a command line has named."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from iort import user_code
+from iort.arrays import Floats
+from iort.errors import InputError, RunError, likely_fix
+
+Reward = Callable[[Any], Floats]
+
+
+def reward_named(name: str, own: Mapping[str, Reward]) -> Reward:
+    """Either kind takes what a step did, which has a `shape`, and returns an array of it."""
+    if name.lower() in own:
+        return own[name.lower()]
+    if not user_code.is_reference(name):
+        fix = likely_fix(name, [*own, "FILE.py:FUNCTION"])
+        raise InputError(f"allocator.settings.reward: none is called '{name}'. {fix}")
+    function = user_code.load(name, "--reward")
+    if not callable(function):
+        raise InputError(f"{name} is not a function.")
+
+    def checked(step: Any) -> Floats:
+        try:
+            reward = np.array(function(step), dtype=np.float64)
+        except Exception as error:
+            raise RunError(f"the reward failed: {user_code.what_went_wrong(error)}") from error
+        if reward.shape != step.shape:
+            raise RunError(f"{name} returned the shape {reward.shape}, not {step.shape}.")
+        if not np.isfinite(reward).all():
+            raise RunError(f"{name} returned a reward that is NaN or infinite.")
+        return reward
+
+    return checked
