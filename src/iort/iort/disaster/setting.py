@@ -20,6 +20,14 @@ SETTING = Setting(
         "search": "iort.disaster.allocators.search:Search",
         "optimum": "iort.disaster.allocators.optimum:Optimum",
         "nearest": "iort.disaster.allocators.nearest:Nearest",
+        "mpdqn_paper": "iort.disaster.paper.policies:MpdqnPaper",
+        "pdqn_paper": "iort.disaster.paper.policies:PdqnPaper",
+        "dqn_paper": "iort.disaster.paper.policies:DqnPaper",
     },
-    learners={},
+    learners={
+        "mpdqn": "iort.disaster.learners.mpdqn:MpdqnLearner",
+        "mpdqn_paper": "iort.disaster.paper.learners:MpdqnLearner",
+        "pdqn_paper": "iort.disaster.paper.learners:PdqnLearner",
+        "dqn_paper": "iort.disaster.paper.learners:DqnLearner",
+    },
 )

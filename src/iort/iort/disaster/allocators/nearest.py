@@ -3,6 +3,7 @@
 import numpy as np
 
 from iort.allocator import Allocator
+from iort.disaster.allocators.admission import serving_order
 from iort.disaster.contract import Allocation, Observation
 
 
@@ -13,7 +14,7 @@ class Nearest(Allocator[Observation, Allocation]):
         robots, cells, subchannels = observation.gain.shape
         answer = Allocation.nobody(robots)
         free = np.ones((cells, subchannels), dtype=bool) & (observation.power_budget_w > 0)[:, None]
-        for robot in np.lexsort((-observation.priority, -observation.slots_waited)):
+        for robot in serving_order(observation):
             heard = observation.heard_cell[robot]
             open_seats = np.argwhere(free[heard] & (observation.heard_gain[robot] > 0))
             if len(open_seats):

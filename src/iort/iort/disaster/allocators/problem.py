@@ -1,0 +1,135 @@
+"""One slot as the solvers see it: the admitted robots, with gains over the noise.
+
+A seat is a cell's subchannel. A robot's `option` is a seat in its own list of heard cells:
+`rank * subchannels + subchannel`. Each list ends with one more cell, which is nowhere: it has no
+power, and a robot that sits there is not served. So no array needs a special case.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from iort.arrays import Bools, Floats, Ints
+from iort.disaster.allocators.admission import Admission, serving_order
+from iort.disaster.contract import Allocation, Observation
+
+TINY = 1e-30  # stands for 0 in a gain, a budget or a price, so that it can divide
+_MAX_GAIN_PER_W = 1e60
+_MAX_BACKHAUL_BPS_HZ = 1e6
+_TOKEN_BPS_HZ = 0.01
+_MARGIN = 1.0001
+_MARGIN_FOR_UNHEARD = 1.1  # cells beyond a robot's list interfere too
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """Arrays are [robot] unless marked. Those of cells end with nowhere."""
+
+    fleet_size: int
+    fleet_index: Ints
+    heard_cell: Ints  # [robot, heard]
+    gain_per_w: Floats  # [robot, heard, subchannel]: SNR for each watt
+    usable: Bools  # [robot, heard, subchannel]
+    need_bps_hz: Floats  # its QoS, or 0 where no cell could give that
+    least_bps_hz: Floats  # what it still gets if its need is given up
+    margin: float  # needs are aimed at, times this
+    admitted_cell: Ints  # one way to seat everyone
+    last_cell: Ints
+    last_subchannel: Ints
+    last_power_w: Floats
+    budget_w: Floats  # [cell]
+    circuit_w: Floats  # [cell]
+    backhaul_bps_hz: Floats  # [cell]
+
+    @cached_property
+    def robot(self) -> Ints:
+        return np.arange(len(self.fleet_index))
+
+    @cached_property
+    def subchannels(self) -> int:
+        return self.gain_per_w.shape[2]
+
+    @cached_property
+    def cells(self) -> int:
+        return len(self.budget_w)
+
+    @cached_property
+    def no_option(self) -> int:
+        return (self.heard_cell.shape[1] - 1) * self.subchannels
+
+    @cached_property
+    def option_seat(self) -> Ints:
+        """[robot, option]: `cell * subchannels + subchannel`."""
+        seat = self.heard_cell[..., None] * self.subchannels + np.arange(self.subchannels)
+        return seat.reshape(len(seat), -1)
+
+    @cached_property
+    def _rank(self) -> Ints:
+        heard = self.heard_cell.shape[1]
+        rank = np.full((len(self.robot), self.cells), heard - 1)
+        rank[self.robot[:, None], self.heard_cell] = np.arange(heard)
+        return rank
+
+    def option_at(self, robot: Ints, cell: Ints, subchannel: Ints) -> Ints:
+        """An option in nowhere if the robot does not hear that cell."""
+        return self._rank.ravel()[robot * self.cells + cell] * self.subchannels + subchannel
+
+    def allocation(self, option: Ints, power_w: Floats) -> Allocation:
+        """For the whole fleet. A robot with no power is not served."""
+        answer, served = Allocation.nobody(self.fleet_size), power_w > 0
+        seat, index = self.option_seat[self.robot, option][served], self.fleet_index[served]
+        answer.cell[index], answer.subchannel[index] = np.divmod(seat, self.subchannels)
+        answer.power_w[index] = power_w[served]
+        return answer
+
+
+def problem_of(observation: Observation) -> Problem | None:
+    """None if nobody can be served."""
+    cells = len(observation.power_budget_w)
+    budget_w = np.append(observation.power_budget_w * (observation.backhaul_bps_hz > 0), 0.0)
+    backhaul_bps_hz = np.minimum(np.append(observation.backhaul_bps_hz, 1.0), _MAX_BACKHAUL_BPS_HZ)
+    heard_cell = observation.heard_cell % (cells + 1)
+    gain_per_w = np.minimum(observation.heard_gain / observation.noise_w, _MAX_GAIN_PER_W)
+    usable = (gain_per_w > TINY) & (budget_w[heard_cell] > 0)[..., None]
+    best_snr = (gain_per_w * usable).max(axis=-1, initial=0) * budget_w[heard_cell]
+    best_bps_hz = np.minimum(np.log1p(best_snr) / np.log(2), backhaul_bps_hz[heard_cell])
+
+    qos_bps_hz, audible = observation.qos_bps_hz, best_snr > 0
+    hopeless = ~(best_bps_hz >= qos_bps_hz[:, None]).any(axis=-1)
+    need_bps_hz = np.where(hopeless, 0.0, qos_bps_hz)
+    # With too few seats, a robot whose turn has come is sent something, even at a loss.
+    crowded = audible.any(axis=-1).sum() > np.count_nonzero(budget_w) * usable.shape[-1]
+    least_bps_hz = np.minimum(_TOKEN_BPS_HZ * crowded, best_bps_hz.max(axis=-1, initial=0) / 2)
+    least_bps_hz = np.where(need_bps_hz > 0, np.minimum(least_bps_hz, need_bps_hz), least_bps_hz)
+    need_bps_hz = np.maximum(need_bps_hz, least_bps_hz)
+
+    admission = Admission(observation, audible & (best_bps_hz >= need_bps_hz[:, None]), need_bps_hz)
+    order = serving_order(observation, best_snr.max(axis=-1, initial=0))
+    for robot in order[np.argsort(need_bps_hz[order] == 0, kind="stable")].tolist():
+        admission.admit(robot)
+    index = np.flatnonzero(admission.cell >= 0)
+    if not len(index):
+        return None
+
+    def with_nowhere(values: np.ndarray, filler: float) -> np.ndarray:
+        return np.concatenate([values[index], np.full_like(values[index, :1], filler)], axis=1)
+
+    last_cell = observation.last_cell[index]
+    return Problem(
+        fleet_size=len(qos_bps_hz),
+        fleet_index=index,
+        heard_cell=with_nowhere(heard_cell, cells),
+        gain_per_w=np.maximum(with_nowhere(gain_per_w, 0), TINY),
+        usable=with_nowhere(usable, False),
+        need_bps_hz=need_bps_hz[index],
+        least_bps_hz=least_bps_hz[index],
+        margin=_MARGIN if heard_cell.shape[1] >= cells else _MARGIN_FOR_UNHEARD,
+        admitted_cell=admission.cell[index],
+        last_cell=np.where((last_cell >= 0) & (last_cell < cells), last_cell, cells),
+        last_subchannel=observation.last_subchannel[index] % usable.shape[-1],
+        last_power_w=observation.last_power_w[index],
+        budget_w=budget_w,
+        circuit_w=np.append(observation.circuit_power_w, 0.0),
+        backhaul_bps_hz=backhaul_bps_hz,
+    )

@@ -1,0 +1,117 @@
+"""A strong search without learning: several starts, improved in rounds, the weaker dropped."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from iort.allocator import Allocator
+from iort.allocator_settings import allocator_settings
+from iort.arrays import Floats, Ints
+from iort.disaster.allocators.finishing import finished
+from iort.disaster.allocators.moves import Moves, list_moves
+from iort.disaster.allocators.plans import Plans
+from iort.disaster.allocators.problem import Problem, problem_of
+from iort.disaster.allocators.rounds import Verdict, offspring, score_of
+from iort.disaster.allocators.starts import starts
+from iort.disaster.allocators.water_filling import fill
+from iort.disaster.contract import Allocation, Observation
+from iort.scenario.keys import Scenario
+from iort.scenario.schema import key
+
+START_ITERATIONS = 8
+CHILD_ITERATIONS = 5
+_PARENT_ITERATIONS = 2
+_FINALISTS = 4
+_TIGHT_START_BONUS = 0.5  # a start with fewer cells on looks worse at first than it will end
+
+# Rows are robots, starts, lineages in the first round and in the last, rounds, and the brood.
+# Other fleets fall between the rows. From cold, a hundred robots fit a slot of 0.1 s.
+_COLD_EFFORT = np.array(
+    [(5, 48, 24, 12, 6, 4), (25, 40, 20, 4, 16, 4), (100, 12, 5, 1, 18, 3), (1000, 2, 1, 1, 12, 2)]
+)
+_WARM_EFFORT = np.array(
+    [(5, 32, 12, 6, 2, 4), (25, 12, 4, 2, 5, 4), (100, 3, 2, 1, 5, 3), (1000, 1, 1, 1, 3, 1)]
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchSettings:
+    rounds: int | None = key("In each slot. Null suits the fleet.", None, minimum=0, maximum=1000)
+    breadth: float = key("Multiplies the plans tried.", 1.0, exclusiveMinimum=0, maximum=100)
+
+
+@dataclass(frozen=True)
+class Effort:
+    starts: int
+    lineages: Ints  # [round]
+    brood: int
+
+    @classmethod
+    def of(cls, problem: Problem, settings: SearchSettings) -> "Effort":
+        warm = (problem.last_power_w > 0).any()
+        sizes, *columns = np.log(_WARM_EFFORT if warm else _COLD_EFFORT).T
+        size = np.log(len(problem.robot))
+        count, first, last, rounds, brood = np.exp([np.interp(size, sizes, c) for c in columns])
+        rounds = round(rounds) if settings.rounds is None else settings.rounds
+        lineages = first * (last / first) ** np.linspace(0, 1, rounds) * settings.breadth
+        return cls(
+            max(1, round(count * settings.breadth)),
+            np.maximum(1, lineages.round()).astype(np.int64),
+            round(brood),
+        )
+
+
+class Search(Allocator[Observation, Allocation]):
+    """Judges each move by its first-order estimate. A subclass may judge otherwise."""
+
+    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        self._settings = allocator_settings(scenario, SearchSettings)
+
+    def judge(self, moves: Moves) -> Verdict:
+        return Verdict(score_of(moves.estimate_bps_hz), moves.rate_bps_hz)
+
+    def allocate(self, observation: Observation) -> Allocation:
+        problem = problem_of(observation)
+        if problem is None:
+            return Allocation.nobody(len(observation.robot))
+        return finished(problem, self._finalists(problem, Effort.of(problem, self._settings)))
+
+    def _finalists(self, problem: Problem, effort: Effort) -> Plans:
+        """A lineage goes on from its best child even if that is worse, and keeps its record."""
+        filled = fill(problem, starts(problem, effort.starts, self.rng), START_ITERATIONS)
+        records = _Records(filled.plans, filled.merit())
+        handicap = _TIGHT_START_BONUS * np.log1p(filled.coupling.circuit_w())
+        lineage, plans = np.arange(effort.starts), filled.plans
+        for done, width in enumerate(effort.lineages):
+            standing = records.merit - handicap * (1 - done / len(effort.lineages))
+            survivors = np.argsort(-standing[lineage])[:width]
+            lineage = lineage[survivors]
+            parents = fill(problem, plans[survivors], _PARENT_ITERATIONS)
+            records.offer(lineage, parents.plans, parents.merit())
+
+            moves = list_moves(parents)
+            brood = offspring(moves, self.judge(moves), effort.brood, self.rng)
+            children = fill(problem, brood, CHILD_ITERATIONS)
+            merit = children.merit()
+            best = merit.reshape(len(lineage), -1).argmax(axis=1)
+            best += effort.brood * np.arange(len(lineage))
+            plans = children.plans[best]
+            records.offer(lineage, plans, merit[best])
+        return records.plans[np.argsort(-records.merit)[:_FINALISTS]]
+
+
+@dataclass
+class _Records:
+    """The best plan that each lineage has reached."""
+
+    plans: Plans
+    merit: Floats
+
+    def __post_init__(self) -> None:
+        self.plans = self.plans[np.arange(len(self.plans))]  # a copy, to write in
+
+    def offer(self, lineage: Ints, plans: Plans, merit: Floats) -> None:
+        better = np.flatnonzero(merit > self.merit[lineage])
+        self.plans[lineage[better]] = plans[better]
+        self.merit[lineage[better]] = merit[better]

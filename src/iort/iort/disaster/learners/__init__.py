@@ -1,0 +1,1 @@
+"""What `iort train` can train in the disaster. These need torch."""
