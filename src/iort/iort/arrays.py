@@ -1,5 +1,9 @@
 """Names for the kinds of array that every module passes around, and sums over them."""
 
+import functools
+import math
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +14,51 @@ Bools = NDArray[np.bool_]
 
 def sum_by_index(values: Floats, index: Ints, size: int) -> Floats:
     """[..., size]: the sum of `values` [..., robot] at each index. An index of -1 is left out."""
+    if index.ndim == 1:
+        return np.bincount(index + 1, values, size + 1)[1:].astype(np.float64, copy=False)
     batch = index.shape[:-1]
-    first = np.arange(np.prod(batch, dtype=int)).reshape(*batch, 1) * (size + 1)
-    sums = np.bincount((first + index + 1).ravel(), values.ravel(), first.size * (size + 1))
+    place = (index + row_starts(batch, size + 1, 1)[..., None]).ravel()
+    sums = np.bincount(place, values.ravel(), math.prod(batch) * (size + 1))
     return sums.reshape(*batch, size + 1)[..., 1:].astype(np.float64, copy=False)
+
+
+def take_by_index(values: NDArray[Any], index: Ints) -> NDArray[Any]:
+    """[..., robot]: the entry of `values` [..., size] at each index. That for -1 means nothing."""
+    if values.ndim == 1:
+        return values[index]
+    return values.take(index + row_starts(values.shape[:-1], values.shape[-1])[..., None])
+
+
+@functools.lru_cache(maxsize=32)
+def row_starts(batch: tuple[int, ...], size: int, skipped: int = 0) -> Ints:
+    """[*batch]: where each row of an array [*batch, size] starts, once the array is flattened.
+
+    Taking by flat index is several times faster than `np.take_along_axis`.
+    """
+    starts = np.asarray(np.arange(math.prod(batch)).reshape(batch) * size + skipped)
+    starts.flags.writeable = False
+    return starts
+
+
+def total(values: NDArray[Any]) -> Floats:
+    """The sum over the last axis. On a short one, a product is several times faster than `sum`."""
+    ones = _ones(values.shape[-1])
+    if values.ndim <= 2:
+        return values.dot(ones)
+    return values.reshape(-1, len(ones)).dot(ones).reshape(values.shape[:-1])
+
+
+@functools.lru_cache(maxsize=32)
+def _ones(size: int) -> Floats:
+    return np.ones(size)
+
+
+def clipped(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """As `np.clip`, whose checks cost more than the work on a small array."""
+    return np.minimum(np.maximum(values, low), high)
+
+
+def vectors(*components: Floats) -> Floats:
+    """[..., component]. Each component stays contiguous, so that work on one of them is fast."""
+    stacked = np.array(components)
+    return stacked.transpose(*range(1, stacked.ndim), 0)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iort.arrays import Bools, Floats
+from iort.arrays import Bools, Floats, clipped, vectors
 from iort.scenario.keys import Kind
 from iort.scenario.schema import key
 from iort.slot import Motion, Poses
-from iort.units import wrap_rad
+from iort.units import cos_and_sin, wrap_rad
 
 # Closes a heading error in about 0.4 s, which the turn's acceleration limit can follow.
 _HEADING_GAIN_PER_S = 2.5
@@ -25,14 +25,15 @@ class Limits:
 
 @dataclass(frozen=True, kw_only=True)
 class Roster:
-    """The robots of a run, as they start."""
+    """The robots of a run, as they start. The poses may have leading axes of worlds."""
 
     kind: tuple[Kind, ...]
     start: Poses
     limits: Limits
 
     def of_kind(self, kind: Kind) -> Bools:
-        return np.array(self.kind) == kind
+        """[..., robot]."""
+        return np.full(self.start.yaw_rad.shape, np.array(self.kind) == kind)
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,16 @@ class Command:
 
 def rotated(vector: Floats, yaw_rad: Floats) -> Floats:
     """`vector` [..., 3], turned about z."""
-    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+    cos, sin = cos_and_sin(yaw_rad)
     x, y, z = vector[..., 0], vector[..., 1], vector[..., 2]
-    return np.stack([cos * x - sin * y, sin * x + cos * y, z], axis=-1)
+    return vectors(cos * x - sin * y, sin * x + cos * y, z)
+
+
+def length(vector: Floats) -> Floats:
+    """[...] from `vector` [..., 3]."""
+    return np.sqrt(
+        np.square(vector[..., 0]) + np.square(vector[..., 1]) + np.square(vector[..., 2])
+    )
 
 
 class Driver:
@@ -60,26 +68,28 @@ class Driver:
         self._slot_s = slot_s
 
     def command(self, poses: Poses, motion: Motion) -> Command:
-        to_target_mps = (motion.target_m - poses.position_m) / self._slot_s
-        wanted_mps = np.where(np.isnan(to_target_mps), motion.velocity_mps, to_target_mps)
-        wanted_mps[..., 2] *= self._flying
-        speed_mps = np.linalg.norm(wanted_mps, axis=-1)
-        allowed_mps = np.minimum(speed_mps, self._limits.max_speed_mps)
-        scale = allowed_mps / np.maximum(speed_mps, 1e-12)
-        linear_mps = rotated(wanted_mps * scale[..., None], -poses.yaw_rad)
+        wanted_mps, limits = motion.velocity_mps, self._limits
+        if not (untargeted := np.isnan(motion.target_m)).all():
+            to_target_mps = (motion.target_m - poses.position_m) / self._slot_s
+            wanted_mps = np.where(untargeted, wanted_mps, to_target_mps)
+        linear_mps = rotated(wanted_mps, -poses.yaw_rad)
+        forward_mps, left_mps, up_mps = linear_mps[..., 0], linear_mps[..., 1], linear_mps[..., 2]
+        up_mps *= self._flying
+        speed_mps = length(linear_mps)
+        allowed_mps = np.minimum(speed_mps, limits.max_speed_mps)
+        linear_mps *= (allowed_mps / np.maximum(speed_mps, 1e-12))[..., None]
 
-        error_rad = np.arctan2(linear_mps[..., 1], linear_mps[..., 0]) * (speed_mps > 0)
-        present_mps = np.maximum(np.linalg.norm(poses.velocity_mps, axis=-1), 1e-12)
+        error_rad = np.arctan2(left_mps, forward_mps) * ((speed_mps > 0) & self.differential)
+        present_mps = np.maximum(length(poses.velocity_mps), 1e-12)
         fastest_rad_s = np.minimum(
-            self._limits.turn_rate_rad_s, self._limits.lateral_acceleration_mps2 / present_mps
+            limits.turn_rate_rad_s, limits.lateral_acceleration_mps2 / present_mps
         )
         gain_per_s = min(_HEADING_GAIN_PER_S, 1 / self._slot_s)
-        turn_rad_s = np.clip(gain_per_s * error_rad, -fastest_rad_s, fastest_rad_s)
+        turn_rad_s = clipped(gain_per_s * error_rad, -fastest_rad_s, fastest_rad_s)
         # Full speed up to 60 degrees off course; from 90 degrees, a turn on the spot.
-        forward_mps = allowed_mps * np.clip(2 * np.cos(error_rad), 0, 1)
-        linear_mps[..., 0] = np.where(self.differential, forward_mps, linear_mps[..., 0])
-        linear_mps[..., 1] *= ~self.differential
-        return Command(linear_mps, turn_rad_s * self.differential)
+        np.putmask(forward_mps, self.differential, clipped(2 * forward_mps, 0, allowed_mps))
+        left_mps *= ~self.differential
+        return Command(linear_mps, turn_rad_s)
 
 
 class KinematicFleet:
@@ -96,9 +106,9 @@ class KinematicFleet:
         poses = self.poses
         command = self._driver.command(poses, motion)
         linear_mps, step_mps = command.linear_mps, self._speed_step_mps
-        present_mps = np.linalg.norm(poses.velocity_mps, axis=-1)
-        reachable_mps = np.clip(linear_mps[..., 0], present_mps - step_mps, present_mps + step_mps)
-        np.copyto(linear_mps[..., 0], reachable_mps, where=self._driver.differential)
+        present_mps = length(poses.velocity_mps)
+        reachable_mps = clipped(linear_mps[..., 0], present_mps - step_mps, present_mps + step_mps)
+        np.putmask(linear_mps[..., 0], self._driver.differential, reachable_mps)
         yaw_rad = wrap_rad(poses.yaw_rad + command.turn_rad_s * self._slot_s)
         velocity_mps = rotated(linear_mps, yaw_rad)
         self._steps += 1

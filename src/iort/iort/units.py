@@ -24,4 +24,11 @@ def watts_from_dbm(power_dbm: ArrayLike) -> Floats:
 
 def wrap_rad(angle_rad: Floats) -> Floats:
     """The same direction, in [-pi, pi)."""
-    return (angle_rad + np.pi) % (2 * np.pi) - np.pi
+    return angle_rad - 2 * np.pi * np.floor(angle_rad / (2 * np.pi) + 0.5)  # `%` is far slower
+
+
+def cos_and_sin(angle_rad: Floats) -> tuple[Floats, Floats]:
+    """From the half angle's tangent: numpy has SIMD for that, but not for a float64 sine."""
+    tangent = np.tan(0.5 * angle_rad)
+    scale = 2 / (1 + tangent * tangent)
+    return scale - 1, scale * tangent

@@ -1,13 +1,22 @@
 """Path loss, fading and backhaul. Leading axes are batch axes."""
 
+from typing import Protocol
+
 import numpy as np
 
 from iort.arrays import Floats
 from iort.disaster.scenario import Macro, PathLoss, Radio
+from iort.fleet import length
 from iort.units import from_db, watts_from_dbm
 
 LIGHT_SPEED_MPS = 299_792_458.0
 _CLARKE_COHERENCE = 0.423  # coherence time times the largest Doppler shift
+
+
+class Normals(Protocol):
+    """All that fading needs of a `np.random.Generator`."""
+
+    def standard_normal(self, size: tuple[int, ...], /) -> Floats: ...
 
 
 def noise_w(radio: Radio) -> float:
@@ -23,8 +32,8 @@ def path_gain(distance_m: Floats, law: PathLoss | Macro, min_distance_m: float) 
 
 def cell_path_gain(robot_m: Floats, cell_m: Floats, radio: Radio) -> Floats:
     """[..., robot, cell], without fading, from positions [..., robot, 3] and [..., cell, 3]."""
-    offset_m = robot_m[..., :, None, :] - cell_m[..., None, :, :]
-    distance_m = np.sqrt(np.einsum("...i,...i", offset_m, offset_m))
+    x_m, y_m, z_m = (robot_m[..., :, None, i] - cell_m[..., None, :, i] for i in range(3))
+    distance_m = np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m)
     return path_gain(distance_m, radio.path_loss, radio.min_distance_m)
 
 
@@ -36,7 +45,7 @@ def wireless_backhaul_bps_hz(cell_m: Floats, radio: Radio) -> Floats:
     return np.log2(1 + (macro.antennas - macro.beam_group + 1) / macro.beam_group * snr)
 
 
-def draw_fading(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+def draw_fading(shape: tuple[int, ...], rng: Normals) -> Floats:
     """CN(0, 1) as [*shape, 2]: the real and the imaginary part."""
     return rng.standard_normal((*shape, 2)) * np.sqrt(0.5)
 
@@ -49,12 +58,49 @@ def fading_memory(speed_mps: Floats, radio: Radio, slot_s: float) -> Floats:
     return np.full_like(speed_mps, np.exp(-slot_s / radio.coherence))
 
 
-def step_fading(fading: Floats, memory: Floats, rng: np.random.Generator) -> Floats:
-    """`h = a * h + sqrt(1 - a^2) * w`, for `fading` [..., robot, cell, subchannel, 2]."""
-    memory = memory[..., None, None, None]
-    return memory * fading + np.sqrt(1 - memory**2) * draw_fading(fading.shape[:-1], rng)
+def fading_over(fading: Floats, memory: Floats, rng: Normals) -> Floats:
+    """`h = a * h + sqrt(1 - a^2) * w` in each of the next slots.
+
+    `fading` is [..., robot, cell, subchannel, 2], and `memory` is [slot, ..., robot].
+    """
+    history = rng.standard_normal((len(memory), *fading.shape))
+    # One number for all, where that will do, spares numpy a slow broadcast.
+    steady = memory.min() == memory.max()
+    kept = np.full(len(memory), memory.max()) if steady else memory[..., None, None, None]
+    history *= np.sqrt((1 - (kept[0] if steady else kept) ** 2) / 2)
+    for slot_kept, fresh in zip(kept, history, strict=True):
+        fresh += slot_kept * fading
+        fading = fresh
+    return history
+
+
+def step_fading(fading: Floats, memory: Floats, rng: Normals) -> Floats:
+    """`fading_over` one slot."""
+    return fading_over(fading, memory[None], rng)[0]
 
 
 def faded_gain(mean_gain: Floats, fading: Floats) -> Floats:
     """[..., robot, cell, subchannel]: `|h|^2` times the path gain [..., robot, cell]."""
     return (fading[..., 0] ** 2 + fading[..., 1] ** 2) * mean_gain[..., None]
+
+
+class Channel:
+    """The fading of a fleet, or of a batch of fleets, as time passes."""
+
+    def __init__(
+        self, radio: Radio, cell_m: Floats, slot_s: float, fleet: tuple[int, ...], rng: Normals
+    ) -> None:
+        """`fleet` is the shape [..., robot]."""
+        self._radio, self._cell_m, self._slot_s, self._rng = radio, cell_m, slot_s, rng
+        self._fading = draw_fading((*fleet, len(cell_m), radio.subchannels), rng)
+
+    def measure(self, position_m: Floats, velocity_mps: Floats) -> tuple[Floats, Floats]:
+        """The gain [slot, ..., robot, cell, subchannel] in the next slots, and the path gain.
+
+        Both arguments are [slot, ..., robot, 3].
+        """
+        memory = fading_memory(length(velocity_mps), self._radio, self._slot_s)
+        fading = fading_over(self._fading, memory, self._rng)
+        self._fading = fading[-1]
+        mean_gain = cell_path_gain(position_m, self._cell_m, self._radio)
+        return faded_gain(mean_gain, fading), mean_gain

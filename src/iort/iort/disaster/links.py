@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints, sum_by_index
+from iort.arrays import Bools, Floats, Ints, row_starts, sum_by_index, take_by_index, total
 from iort.disaster.contract import Allocation
 
 _QOS_TOLERANCE_BPS_HZ = 1e-9  # a power solved for the QoS floor may round to just below it
+_TINY = np.finfo(np.float64).tiny  # as a least divisor, it makes 0 of 0 / 0
 
 
 def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:
@@ -16,24 +17,22 @@ def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:
     """
     cells, subchannels = gain.shape[-2:]
     cell, subchannel = allocation.cell, allocation.subchannel
-    seat = np.where(cell >= 0, subchannel * cells + cell, -1)
-    sent_w = sum_by_index(allocation.power_w, seat, subchannels * cells)
-    sent_w = sent_w.reshape(*cell.shape[:-1], subchannels, cells)
-    received_w = (  # [..., robot, cell], on each robot's own subchannel
-        np.take_along_axis(sent_w, subchannel[..., None], axis=-2)
-        * np.take_along_axis(gain, subchannel[..., None, None], axis=-1)[..., 0]
-    )
-    own = cell[..., None] == np.arange(cells)
-    return received_w.sum(axis=-1, where=own) / (noise_w + received_w.sum(axis=-1, where=~own))
+    seat = cell * subchannels + subchannel  # negative for a robot that is not served
+    sent_w = sum_by_index(allocation.power_w, np.maximum(seat, -1), cells * subchannels)
+    # [..., robot, cell]: what each cell sends on the robot's subchannel, and the gain from it.
+    seats = subchannel[..., None] + row_starts((cells,), subchannels)
+    received_w = take_by_index(sent_w[..., None, :] if sent_w.ndim > 1 else sent_w, seats)
+    received_w *= take_by_index(gain.reshape(*gain.shape[:-2], -1), seats)
+    own_w = received_w * (seats == seat[..., None])
+    return total(own_w) / (noise_w + total(received_w - own_w))
 
 
 def rate_bps_hz(sinr: Floats, cell: Ints, backhaul_bps_hz: Floats) -> Floats:
     """`log2(1 + sinr)`, scaled down alike for all of a cell's robots to fit its backhaul."""
     air_bps_hz = np.log2(1 + sinr)
     load_bps_hz = sum_by_index(air_bps_hz, cell, backhaul_bps_hz.shape[-1])
-    share = np.ones_like(load_bps_hz)
-    np.divide(backhaul_bps_hz, load_bps_hz, out=share, where=load_bps_hz > backhaul_bps_hz)
-    return air_bps_hz * np.take_along_axis(share, cell, axis=-1)
+    share = np.minimum(load_bps_hz, backhaul_bps_hz) / np.maximum(load_bps_hz, _TINY)
+    return air_bps_hz * take_by_index(share, cell)
 
 
 def energy_efficiency(rate_bps_hz: Floats, allocation: Allocation, circuit_w: Floats) -> Floats:
@@ -41,9 +40,9 @@ def energy_efficiency(rate_bps_hz: Floats, allocation: Allocation, circuit_w: Fl
 
     `circuit_w` is [..., cell]. The macro station is left out. With no active cell it is 0.
     """
-    active = sum_by_index(np.ones_like(rate_bps_hz), allocation.cell, circuit_w.shape[-1]) > 0
-    total_w = (active * circuit_w).sum(axis=-1) + allocation.power_w.sum(axis=-1)
-    return rate_bps_hz.sum(axis=-1) / np.where(total_w > 0, total_w, np.inf)
+    active = sum_by_index(allocation.power_w + 1, allocation.cell, circuit_w.shape[-1]) > 0
+    total_w = total(active * circuit_w) + total(allocation.power_w)
+    return total(rate_bps_hz) / (total_w + _TINY)
 
 
 def meets_qos(rate_bps_hz: Floats, qos_bps_hz: Floats) -> Bools:

@@ -1,15 +1,15 @@
 """Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import Bools, Floats, clipped, vectors
+from iort.disaster.ground import Ground
 from iort.disaster.roster import roster
 from iort.disaster.scenario import DisasterScenario
-from iort.disaster.steering import Ground, lookahead_m, steer
+from iort.disaster.steering import lookahead_m, steer
+from iort.fleet import Roster
 from iort.seeds import Stream, generator
-from iort.slot import Links, Motion
+from iort.slot import Links, Motion, Poses
 from iort.units import MPS_PER_KMH, wrap_rad
 
 _EDGE_BAND_M = 25.0  # on top of the turning distance, the edge starts to turn robots inward
@@ -24,9 +24,10 @@ def gauss_markov(
 
 
 class DisasterMobility:
-    def __init__(self, scenario: DisasterScenario) -> None:
-        robots = roster(scenario)
-        count = len(robots.kind)
+    def __init__(self, scenario: DisasterScenario, robots: Roster | None = None) -> None:
+        """`robots` may be a batch of worlds, and then so are the poses and the motion."""
+        robots = robots or roster(scenario)
+        shape = robots.start.yaw_rad.shape
         self._settings, self._slot_s = scenario.mobility, scenario.slot_s
         self._ground = Ground(
             radius_m=scenario.site.radius_m,
@@ -37,11 +38,11 @@ class DisasterMobility:
         self._rng = generator(scenario.seed, Stream.MOTION)
         self._slots_per_step = max(1, round(self._settings.step_s / scenario.slot_s))
         self._mean_speed_mps = self._settings.speed_kmh * MPS_PER_KMH
-        self._speed_mps = np.full(count, self._mean_speed_mps)
-        drawn_rad = self._rng.uniform(-np.pi, np.pi, count)
+        self._speed_mps = np.full(shape, self._mean_speed_mps)
+        drawn_rad = self._rng.uniform(-np.pi, np.pi, shape)
         self._heading_rad = np.where(self._ground.grounded, robots.start.yaw_rad, drawn_rad)
         self._mean_heading_rad = self._heading_rad
-        self._altitude_m = robots.start.position_m[:, 2]
+        self._altitude_m = robots.start.position_m[..., 2]
         self._standstill = Motion.standstill(robots.start.robot)
 
     def open(self, links: Links) -> None:
@@ -49,31 +50,47 @@ class DisasterMobility:
 
     def close(self, answer: None) -> Motion:
         links = self._links
-        if links.slot % self._slots_per_step == 0:
-            self._wander(links.position_m)
-        wish_mps = np.nan_to_num(links.wanted_velocity_mps)
-        directed = ~np.isnan(links.wanted_velocity_mps).all(axis=1)
-        speed_mps = np.where(directed, np.hypot(wish_mps[:, 0], wish_mps[:, 1]), self._speed_mps)
+        return self.motion(links.slot, links, links.wanted_velocity_mps)
+
+    def motion(self, slot: int, poses: Poses, wish_mps: Floats | None = None) -> Motion:
+        """Call it once a slot. Robots wander, but for those whose wish is not NaN."""
+        if slot % self._slots_per_step == 0:
+            self._wander(poses.position_m)
+        settings, altitude_m = self._settings, poses.position_m[..., 2]
+        horizon_s = max(settings.step_s, self._slot_s)
+        fastest_mps = settings.climb_share * self._mean_speed_mps
+        climb_mps = clipped((self._altitude_m - altitude_m) / horizon_s, -fastest_mps, fastest_mps)
+        heading_rad, speed_mps = self._heading_rad, self._speed_mps
+        if wish_mps is not None and not (free := np.isnan(wish_mps)).all():
+            wandering: Bools = free.all(axis=-1)
+            east_mps, north_mps, up_mps = np.moveaxis(np.nan_to_num(wish_mps), -1, 0)
+            heading_rad = np.where(wandering, heading_rad, np.arctan2(north_mps, east_mps))
+            speed_mps = np.where(wandering, speed_mps, np.hypot(east_mps, north_mps))
+            climb_mps = np.where(wandering, climb_mps, up_mps)
+        climb_mps = ~self._ground.grounded * clipped(
+            climb_mps,
+            (settings.min_altitude_m - altitude_m) / horizon_s,
+            (settings.max_altitude_m - altitude_m) / horizon_s,
+        )
         level_mps, steered_rad = steer(
-            links.position_m[:, :2],
-            links.velocity_mps[:, :2],
-            links.yaw_rad,
-            np.where(directed, np.arctan2(wish_mps[:, 1], wish_mps[:, 0]), self._heading_rad),
-            np.clip(speed_mps, 0, self._ground.limits.max_speed_mps),
+            poses.position_m[..., :2],
+            poses.velocity_mps[..., :2],
+            poses.yaw_rad,
+            heading_rad,
+            clipped(speed_mps, 0, self._ground.limits.max_speed_mps),
             self._ground,
         )
         # A robot that is turned back takes the new course as its own, or a nook would hold it.
         turned_back = np.abs(wrap_rad(steered_rad - self._heading_rad)) > np.pi / 2
-        self._heading_rad = np.where(turned_back, steered_rad, self._heading_rad)
-        self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
-
-        climb_mps = self._climb_mps(links.position_m[:, 2], wish_mps[:, 2], directed)
-        velocity_mps = np.column_stack([level_mps, climb_mps])
-        return replace(self._standstill, slot=links.slot, velocity_mps=velocity_mps)
+        if turned_back.any():
+            self._heading_rad = np.where(turned_back, steered_rad, self._heading_rad)
+            self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
+        velocity_mps = vectors(level_mps[..., 0], level_mps[..., 1], climb_mps)
+        return Motion(**vars(self._standstill) | {"slot": slot, "velocity_mps": velocity_mps})
 
     def _wander(self, position_m: Floats) -> None:
         settings, rng, radius_m = self._settings, self._rng, self._ground.radius_m
-        x_m, y_m, _ = position_m.T
+        x_m, y_m = position_m[..., 0], position_m[..., 1]
         band_m = lookahead_m(np.array(self._mean_speed_mps), self._ground.limits) + _EDGE_BAND_M
         near_edge = np.hypot(x_m, y_m) > radius_m - min(float(band_m), radius_m / 2)
         inward_rad = self._heading_rad + wrap_rad(np.arctan2(-y_m, -x_m) - self._heading_rad)
@@ -90,15 +107,3 @@ class DisasterMobility:
         self._altitude_m = gauss_markov(
             self._altitude_m, (low_m + high_m) / 2, (high_m - low_m) / 4, memory, rng
         )
-
-    def _climb_mps(self, altitude_m: Floats, wish_mps: Floats, directed: np.ndarray) -> Floats:
-        settings = self._settings
-        horizon_s = max(settings.step_s, self._slot_s)
-        fastest_mps = settings.climb_share * self._mean_speed_mps
-        wander_mps = np.clip((self._altitude_m - altitude_m) / horizon_s, -fastest_mps, fastest_mps)
-        climb_mps = np.clip(
-            np.where(directed, wish_mps, wander_mps),
-            (settings.min_altitude_m - altitude_m) / horizon_s,
-            (settings.max_altitude_m - altitude_m) / horizon_s,
-        )
-        return climb_mps * ~self._ground.grounded

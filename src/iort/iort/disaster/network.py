@@ -27,6 +27,12 @@ def own_or_default(own: list[float | None], default: Floats | float) -> Floats:
     return np.where(np.isnan(values), default, values)
 
 
+def needs_bps_hz(scenario: DisasterScenario) -> Floats:
+    """[robot]: each one's QoS."""
+    own = [robot.qos_bps_hz for robot in scenario.fleet.members()]
+    return own_or_default(own, scenario.radio.qos_bps_hz)
+
+
 def network_of(scenario: DisasterScenario) -> Network:
     radio, cells = scenario.radio, scenario.cells
     position_m = np.array([(cell.x_m, cell.y_m, cell.z_m) for cell in cells])

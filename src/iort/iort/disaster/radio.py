@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from iort.answers import InvalidAnswerError
-from iort.disaster import channel, links
+from iort.disaster import links
+from iort.disaster.channel import Channel
 from iort.disaster.contract import (
     Allocation,
     Observation,
     usable_seats,
     validated,
 )
-from iort.disaster.network import network_of, own_or_default, snapshot
+from iort.disaster.network import needs_bps_hz, network_of, snapshot
 from iort.disaster.scenario import DisasterScenario
 from iort.seeds import Stream, generator
 from iort.slot import LATE, Links, Poses
@@ -22,13 +23,11 @@ from iort.slot import LATE, Links, Poses
 class DisasterRadio:
     def __init__(self, scenario: DisasterScenario) -> None:
         robots = scenario.fleet.members()
-        self._radio, self._slot_s = scenario.radio, scenario.slot_s
-        self._network = network_of(scenario)
-        self._qos_bps_hz = own_or_default([r.qos_bps_hz for r in robots], self._radio.qos_bps_hz)
+        self._radio, self._network = scenario.radio, network_of(scenario)
+        self._qos_bps_hz = needs_bps_hz(scenario)
         self._priority = np.array([robot.priority for robot in robots])
-        self._rng = generator(scenario.seed, Stream.FADING)
-        shape = (len(robots), len(scenario.cells), self._radio.subchannels)
-        self._fading = channel.draw_fading(shape, self._rng)
+        rng, cell_m = generator(scenario.seed, Stream.FADING), self._network.position_m
+        self._channel = Channel(self._radio, cell_m, scenario.slot_s, (len(robots),), rng)
         self._slot = -1
         self._last = Allocation.nobody(len(robots))
         self._last_rate_bps_hz = np.zeros(len(robots))
@@ -37,11 +36,9 @@ class DisasterRadio:
     def open(self, poses: Poses) -> Observation:
         self._slot += 1
         self._poses = poses
-        speed_mps = np.linalg.norm(poses.velocity_mps, axis=-1)
-        memory = channel.fading_memory(speed_mps, self._radio, self._slot_s)
-        self._fading = channel.step_fading(self._fading, memory, self._rng)
-        mean_gain = channel.cell_path_gain(poses.position_m, self._network.position_m, self._radio)
-        self._gain = channel.faded_gain(mean_gain, self._fading)
+        (self._gain,), (mean_gain,) = self._channel.measure(
+            poses.position_m[None], poses.velocity_mps[None]
+        )
         most_heard = self._radio.heard_cells
         self._observation = replace(
             snapshot(self._gain, self._network, self._qos_bps_hz, mean_gain, most_heard),

@@ -1,8 +1,10 @@
 """Where the robots of a disaster start."""
 
+import math
+
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import Floats, vectors
 from iort.disaster.scenario import DisasterScenario
 from iort.errors import InputError
 from iort.fleet import Roster
@@ -13,39 +15,49 @@ _CLEARANCE_RADII = 4  # room to turn away from whatever is nearest
 _TRIES = 1000
 
 
-def roster(scenario: DisasterScenario) -> Roster:
-    """Robots with no start of their own are spread evenly over the free ground."""
+def roster(scenario: DisasterScenario, batch: tuple[int, ...] = ()) -> Roster:
+    """Robots with no start of their own are spread evenly over the free ground.
+
+    `batch` is the shape of a batch of worlds, each with starts of its own.
+    """
     robots, mobility = scenario.fleet.members(), scenario.mobility
-    rng = generator(scenario.seed, Stream.START)
+    rng, shape = generator(scenario.seed, Stream.START), (*batch, len(robots))
     obstacles = np.array(scenario.obstacles())
-    placed_m = np.array([robot.start_m or (np.inf, np.inf) for robot in robots])
+    given = [complex(*robot.start_m or (np.inf, 0)) for robot in robots]
+    placed = np.tile(given, (math.prod(batch), 1))  # [world, robot], as x + iy
     for index, robot in enumerate(robots):
         if robot.start_m is None:
-            placed_m[index] = _free_spot(scenario, obstacles, placed_m, rng)
-    altitude_m = rng.uniform(mobility.min_altitude_m, mobility.max_altitude_m, len(robots))
+            placed[:, index] = _free_spots(scenario, obstacles, placed, rng)
+    placed = placed.reshape(shape)
+    altitude_m = rng.uniform(mobility.min_altitude_m, mobility.max_altitude_m, shape)
     flying = np.array([robot.kind == "drone" for robot in robots])
+    position_m = vectors(placed.real, placed.imag, altitude_m * flying)
     start = Poses(
         time_s=0.0,
         robot=tuple(robot.name for robot in robots),
-        position_m=np.column_stack([placed_m, altitude_m * flying]),
-        velocity_mps=np.zeros((len(robots), 3)),
-        yaw_rad=rng.uniform(-np.pi, np.pi, len(robots)) * ~flying,
+        position_m=position_m,
+        velocity_mps=np.zeros_like(position_m),
+        yaw_rad=rng.uniform(-np.pi, np.pi, shape) * ~flying,
     )
     return Roster(kind=tuple(r.kind for r in robots), start=start, limits=scenario.fleet.limits)
 
 
-def _free_spot(
-    scenario: DisasterScenario, obstacles: Floats, placed_m: Floats, rng: np.random.Generator
-) -> Floats:
+def _free_spots(
+    scenario: DisasterScenario, obstacles: Floats, placed: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """[world]: one spot in each."""
     clearance_m = _CLEARANCE_RADII * scenario.fleet.limits.radius_m
+    spots, looking = np.empty(len(placed), dtype=complex), np.arange(len(placed))
     for _ in range(_TRIES):
-        distance_m = (scenario.site.radius_m - clearance_m) * np.sqrt(rng.random())
-        bearing_rad = rng.uniform(-np.pi, np.pi)
-        spot_m = distance_m * np.array([np.cos(bearing_rad), np.sin(bearing_rad)])
-        to_obstacle_m = np.hypot(*(obstacles[:, :2] - spot_m).T) - obstacles[:, 2]
-        if min(to_obstacle_m.min(), np.hypot(*(placed_m - spot_m).T).min()) > clearance_m:
-            return spot_m
+        distance_m = (scenario.site.radius_m - clearance_m) * np.sqrt(rng.random(len(looking)))
+        spots[looking] = distance_m * np.exp(1j * rng.uniform(-np.pi, np.pi, len(looking)))
+        tried = spots[looking, None]
+        to_obstacle_m = (np.abs(obstacles[:, :2] @ (1, 1j) - tried) - obstacles[:, 2]).min(axis=-1)
+        to_robot_m = np.abs(placed[looking] - tried).min(axis=-1)
+        looking = looking[np.minimum(to_obstacle_m, to_robot_m) <= clearance_m]
+        if not len(looking):
+            return spots
     raise InputError(
-        f"{scenario.name}: fleet.size: the site has no room for {len(placed_m)} robots. "
+        f"{scenario.name}: fleet.size: the site has no room for {placed.shape[-1]} robots. "
         "Raise site.radius_m, or take some ruins away."
     )

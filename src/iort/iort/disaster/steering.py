@@ -1,22 +1,21 @@
 """Bends a wanted course round ruins, other robots and the edge. Leading axes are batch axes.
 
-Each robot casts a fan of rays, takes the clear one nearest its wish, and goes no faster than it
-can brake on the rays that it is about to sweep through.
+A robot with anything within reach casts a fan of rays, takes the clear one nearest its wish, and
+goes no faster than it can brake on the rays that it is about to sweep through.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from iort.arrays import Bools, Floats
+from iort.arrays import Bools, Floats, Ints, clipped, vectors
+from iort.disaster.ground import MARGIN_M, Encounters, Ground
 from iort.fleet import Limits
-from iort.units import wrap_rad
+from iort.units import cos_and_sin, wrap_rad
 
 _SIDE_RAD = np.array([0.06, 0.13, 0.22, 0.35, 0.5, 0.75, 1.0, 1.3, 1.6, 2.1, 2.6])
 _FAN_RAD = np.concatenate([[0.0], -_SIDE_RAD, _SIDE_RAD, [np.pi]])
+_FAN = np.exp(1j * _FAN_RAD)[:, None]
+_RIGHT, _LEFT = slice(2, 2 + len(_SIDE_RAD)), slice(2 + len(_SIDE_RAD), None)  # rays 0 and 1 aside
 _SWEEP_RAD = 0.5  # the most that one command turns a robot under way
-_NEAREST = 8  # obstacles and robots that each robot minds
-_MARGIN_M = 2.0  # kept from everything: it absorbs a late command and a skid
 _BLOCKED_COST_RAD = 8.0  # a ray blocked at once is worse than any detour
 _SWEEP_COST_RAD = 30.0
 _TURN_COST = 0.3  # favours the present course, so that a robot does not dither
@@ -24,17 +23,9 @@ _CREEP_MPS = 0.2  # gives a blocked robot a direction to turn to
 _BRAKING_SHARE = 0.6  # of the acceleration limit, leaving the rest for delay
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ground:
-    radius_m: float
-    obstacles_m: Floats  # [obstacle, 3]: x, y and radius
-    grounded: Bools  # [robot]: drones mind only the edge
-    limits: Limits
-
-
 def lookahead_m(speed_mps: Floats, limits: Limits) -> Floats:
     """How far ahead a turn must start: one and a half turning radii, and three seconds more."""
-    return 1.5 * speed_mps**2 / limits.lateral_acceleration_mps2 + 3 * speed_mps + _MARGIN_M
+    return (1.5 / limits.lateral_acceleration_mps2 * speed_mps + 3) * speed_mps + MARGIN_M
 
 
 def steer(
@@ -49,79 +40,109 @@ def steer(
 
     Positions and velocities are [..., robot, 2], and the rest [..., robot].
     """
+    shape, limits = yaw_rad.shape, ground.limits
     course_rad = np.where(ground.grounded, yaw_rad, wanted_heading_rad)
-    wish_rad = wrap_rad(wanted_heading_rad - course_rad)[..., None]
-    fan_rad = np.broadcast_to(_FAN_RAD, (*yaw_rad.shape, len(_FAN_RAD)))
-    turn_rad = np.concatenate([wish_rad, fan_rad], axis=-1)  # [..., robot, ray]
-    ray = np.exp(1j * (course_rad[..., None] + turn_rad))
+    turn_rad = wrap_rad(wanted_heading_rad - course_rad).ravel()
+    course_rad, allowed_mps = course_rad.ravel(), wanted_speed_mps.flatten()
+    next_rad = clipped(turn_rad, -_SWEEP_RAD, _SWEEP_RAD)
 
-    # Plane vectors are complex numbers from here on.
-    position, velocity = position_m @ (1, 1j), velocity_mps @ (1, 1j)
-    speed_mps = np.maximum(np.maximum(wanted_speed_mps, np.abs(velocity)), _CREEP_MPS)
-    free_m = _free_to_edge_m(position, ray, ground)
-    to_things_m = _free_to_things_m(position, velocity, ray, speed_mps, ground)
-    free_m = np.where(ground.grounded[:, None], np.minimum(free_m, to_things_m), free_m)
+    position, velocity = _plane(position_m), _plane(velocity_mps)
+    present_mps = np.abs(velocity)
+    speed_mps = np.maximum(np.maximum(allowed_mps, present_mps), _CREEP_MPS)
+    braking_m = speed_mps * speed_mps / (2 * _BRAKING_SHARE * limits.acceleration_mps2)
+    reach_m = np.maximum(lookahead_m(speed_mps, limits), braking_m)
+    met = ground.encounters(position, velocity, speed_mps, reach_m)
+    wary = np.abs(position) + reach_m > ground.inner_radius_m
+    wary[met.robot] = True
+    if len(who := wary.nonzero()[0]):
+        # Ray 0 is the wish and ray 1 the present course. Arrays are [ray, robot].
+        rays_rad = np.empty((1 + len(_FAN_RAD), len(who)))
+        rays_rad[0], rays_rad[1:] = turn_rad[who], _FAN_RAD[:, None]
+        course = np.exp(1j * course_rad[who])
+        ray = np.concatenate([[course * np.exp(1j * rays_rad[0])], course * _FAN])
+        free_m = _free_to_edge_m(position[who], ray, ground)
+        _stop_at_things(free_m, ray, speed_mps[who], met, who.searchsorted(met.robot))
+        grounded = np.broadcast_to(ground.grounded, shape).ravel()[who]
+        turn_rad[who], next_rad[who], safe_mps = _choose(
+            rays_rad, free_m, speed_mps[who], present_mps[who], grounded, limits
+        )
+        allowed_mps[who] = np.minimum(allowed_mps[who], safe_mps)
 
-    stoppable_mps = np.sqrt(2 * _BRAKING_SHARE * ground.limits.acceleration_mps2 * free_m)
-    blocked = np.maximum(1 - free_m / lookahead_m(speed_mps, ground.limits)[..., None], 0)
+    command_mps = vectors(*(allowed_mps * part for part in cos_and_sin(course_rad + next_rad)))
+    return command_mps.reshape(*shape, 2), (course_rad + turn_rad).reshape(shape)
+
+
+def _plane(vector: Floats) -> np.ndarray:
+    """[..., 2] as flat complex numbers."""
+    plane = np.empty(vector.shape[:-1], dtype=complex)
+    plane.real, plane.imag = vector[..., 0], vector[..., 1]
+    return plane.ravel()
+
+
+def _choose(
+    rays_rad: Floats,
+    free_m: Floats,
+    speed_mps: Floats,
+    present_mps: Floats,
+    grounded: Bools,
+    limits: Limits,
+) -> tuple[Floats, Floats, Floats]:
+    """[robot] each: the best turn, the part of it to command now, and the safe speed."""
+    stoppable_mps = np.sqrt(2 * _BRAKING_SHARE * limits.acceleration_mps2 * free_m)
+    blocked = np.maximum(1 - free_m / lookahead_m(speed_mps, limits), 0)
     # A clear ray is no use to a wheeled robot that would hit something while turning to it.
-    on_the_way_mps = _least_swept(stoppable_mps, turn_rad, turn_rad)
-    too_fast = np.maximum(1 - on_the_way_mps / np.maximum(np.abs(velocity), 1e-9)[..., None], 0)
-    cost = np.abs(wrap_rad(turn_rad - wish_rad)) + _TURN_COST * np.abs(turn_rad)
-    cost += _BLOCKED_COST_RAD * blocked + _SWEEP_COST_RAD * too_fast * ground.grounded[:, None]
-    best = np.argmin(cost, axis=-1)[..., None]
-    chosen_rad = np.take_along_axis(turn_rad, best, axis=-1)
+    on_the_way_mps = _least_on_the_way(stoppable_mps, rays_rad)
+    too_fast = np.maximum(1 - on_the_way_mps / np.maximum(present_mps, 1e-9), 0)
+    cost = np.abs(wrap_rad(rays_rad - rays_rad[0])) + _TURN_COST * np.abs(rays_rad)
+    cost += _BLOCKED_COST_RAD * blocked + too_fast * (_SWEEP_COST_RAD * grounded)
+    best = cost.argmin(axis=0), np.arange(len(grounded))
+    chosen_rad, chosen_mps = rays_rad[best], stoppable_mps[best]
 
-    next_rad = np.clip(chosen_rad, -_SWEEP_RAD, _SWEEP_RAD)
-    sweeping_mps = _least_swept(stoppable_mps, turn_rad, next_rad)[..., 0]
-    chosen_mps = np.take_along_axis(stoppable_mps, best, axis=-1)[..., 0]
-    under_way = ground.grounded & (sweeping_mps > _CREEP_MPS)
-    safe_mps = np.where(ground.grounded, np.minimum(chosen_mps, _CREEP_MPS), chosen_mps)
-    safe_mps = np.where(under_way, sweeping_mps, safe_mps)
-    heading_rad = course_rad + np.where(under_way, next_rad[..., 0], chosen_rad[..., 0])
-    direction = np.stack([np.cos(heading_rad), np.sin(heading_rad)], axis=-1)
-    command_mps = np.minimum(wanted_speed_mps, safe_mps)[..., None] * direction
-    return command_mps, course_rad + chosen_rad[..., 0]
+    next_rad = clipped(chosen_rad, -_SWEEP_RAD, _SWEEP_RAD)
+    sweeping_mps = _least_swept(stoppable_mps, rays_rad, next_rad)
+    under_way = grounded & (sweeping_mps > _CREEP_MPS)
+    safe_mps = np.where(grounded, np.minimum(chosen_mps, _CREEP_MPS), chosen_mps)
+    return (
+        chosen_rad,
+        np.where(under_way, next_rad, chosen_rad),
+        np.where(under_way, sweeping_mps, safe_mps),
+    )
 
 
-def _least_swept(values: Floats, turn_rad: Floats, until_rad: Floats) -> Floats:
-    """For each turn in `until_rad`, the least of `values` on the rays that it passes."""
-    until_rad, turn_rad = until_rad[..., None], turn_rad[..., None, :]
-    passed = turn_rad * (until_rad - turn_rad) >= 0
-    return np.where(passed, values[..., None, :], np.inf).min(axis=-1)
+def _least_swept(values: Floats, rays_rad: Floats, until_rad: Floats) -> Floats:
+    """[robot]: the least of `values` on the rays that a turn to `until_rad` passes."""
+    return np.where(rays_rad * (until_rad - rays_rad) >= 0, values, np.inf).min(axis=0)
+
+
+def _least_on_the_way(values: Floats, rays_rad: Floats) -> Floats:
+    """`_least_swept` for a turn to each ray: a running minimum outward along either side."""
+    wish_rad = rays_rad[0]
+    least = np.minimum(values, values[1])
+    np.minimum(least, values[0], out=least, where=wish_rad * (rays_rad - wish_rad) >= 0)
+    least[0] = _least_swept(values, rays_rad, wish_rad)
+    for side in (_RIGHT, _LEFT):
+        least[side] = np.minimum.accumulate(least[side])
+    return least
 
 
 def _free_to_edge_m(position: np.ndarray, ray: np.ndarray, ground: Ground) -> Floats:
-    inner_m = ground.radius_m - ground.limits.radius_m - _MARGIN_M
-    outward_m = (position[..., None] * ray.conj()).real
-    room_m2 = inner_m**2 - np.abs(position[..., None]) ** 2
+    outward_m = (position.conj() * ray).real
+    room_m2 = ground.inner_radius_m**2 - np.abs(position) ** 2
     return np.maximum(np.sqrt(np.maximum(outward_m**2 + room_m2, 0)) - outward_m, 0)
 
 
-def _free_to_things_m(
-    position: np.ndarray, velocity: np.ndarray, ray: np.ndarray, speed_mps: Floats, ground: Ground
-) -> Floats:
-    """[..., robot, ray]: the way to the first contact, if others hold their velocity."""
-    own_m, fixed = ground.limits.radius_m, ground.obstacles_m
-    centres = np.broadcast_to(fixed[:, :2] @ (1, 1j), (*position.shape[:-1], len(fixed)))
-    thing = np.concatenate([centres, position[..., ground.grounded]], axis=-1)
-    thing_velocity = np.concatenate([0 * centres, velocity[..., ground.grounded]], axis=-1)
-    reach_m = np.append(fixed[:, 2], np.full(ground.grounded.sum(), own_m)) + own_m + _MARGIN_M
-
-    offset = thing[..., None, :] - position[..., None]  # [..., robot, thing]
-    gap_m = np.where(offset == 0, np.inf, np.abs(offset) - reach_m)  # a robot is not in its own way
-    count = min(_NEAREST, gap_m.shape[-1])
-    near = np.argpartition(gap_m, count - 1, axis=-1)[..., :count]
-    offset = np.take_along_axis(offset, near, axis=-1)[..., None, :]  # [..., robot, 1, near]
-    near_velocity = np.take_along_axis(thing_velocity[..., None, :], near, axis=-1)
-
-    closing = (speed_mps[..., None] * ray)[..., None] - near_velocity[..., None, :]
+def _stop_at_things(
+    free_m: Floats, ray: np.ndarray, speed_mps: Floats, met: Encounters, robot: Ints
+) -> None:
+    """Cuts `free_m` to the first contact, if others hold their velocity. `robot` is [encounter]."""
+    ray, speed_mps, toward = ray.take(robot, axis=1), speed_mps[robot], met.offset.conj()
+    closing = speed_mps * ray - met.velocity
     closing_squared = closing.real**2 + closing.imag**2
-    approach = (offset * closing.conj()).real
-    clear_m2 = np.abs(offset) ** 2 - reach_m[near][..., None, :] ** 2
+    approach = (toward * closing).real
+    clear_m2 = np.abs(met.offset) ** 2 - met.contact_m**2
     discriminant = approach**2 - closing_squared * clear_m2
     # What comes from behind is the other robot's to avoid: braking for it would not help.
-    hit = (discriminant > 0) & (approach > 0) & ((offset * ray[..., None].conj()).real > 0)
-    contact_s = np.full(hit.shape, np.inf)
-    np.divide(approach - np.sqrt(np.abs(discriminant)), closing_squared, out=contact_s, where=hit)
-    return np.maximum(contact_s.min(axis=-1), 0) * speed_mps[..., None]
+    hit = ((discriminant > 0) & (approach > 0) & ((toward * ray).real > 0)).nonzero()
+    contact_s = (approach[hit] - np.sqrt(discriminant[hit])) / closing_squared[hit]
+    place = hit[0] * free_m.shape[1] + robot[hit[1]]
+    np.minimum.at(free_m.reshape(-1), place, np.maximum(contact_s, 0) * speed_mps[hit[1]])
