@@ -1,11 +1,15 @@
 # Each target sets up the private environment in .env/ on first use. ARGS goes to its command.
 .PHONY: demo test lint env schema
 
+# These run as on a robot: Ubuntu 24.04's Python and libraries, with no torch and no Gazebo.
+ROBOT_TESTS = tests/on_robots tests/deployment tests/test_scenario.py tests/disaster/test_links.py
+
 demo:  # ground robots and drones in Gazebo, served by the trained MP-DQN
 	@scripts/env iort run disaster $(ARGS)
 
 test:
-	@scripts/env scripts/offline pytest $(ARGS)
+	@scripts/env scripts/offline pytest --ignore tests/on_robots
+	@scripts/env --robot scripts/offline pytest $(ROBOT_TESTS)
 
 lint:
 	@scripts/env ruff check .

@@ -19,10 +19,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ENV = ROOT / ".env"
+# The robot's environment is Ubuntu 24.04's Python and libraries, with no torch and no Gazebo.
+ROBOT = sys.argv[1:] == ["--robot"]
+ENV = ROOT / ".env" / "robot" if ROBOT else ROOT / ".env"
+ENVIRONMENT_FILE = "tests/robot-environment.yml" if ROBOT else "environment.yml"
 PREFIX = ENV / "prefix"
 PYTHON = PREFIX / "bin" / "python"
-SITE_PACKAGES = PREFIX / "lib" / "python3.11" / "site-packages"
 PIP_LIST = ENV / "pip.txt"
 
 # A ROS or a Python that the caller has set up must not leak in.
@@ -51,7 +53,7 @@ def install_conda_packages() -> None:
     show(sys.executable, "-m", "venv", "--clear", bootstrap)
     python = bootstrap / "bin" / "python"
     show(python, "-m", "pip", "install", "--quiet", "py-rattler>=0.20,<0.31", "pyyaml")
-    show(python, ROOT / "scripts" / "install_conda.py", ROOT / "environment.yml", PREFIX, PIP_LIST)
+    show(python, ROOT / "scripts" / "install_conda.py", ROOT / ENVIRONMENT_FILE, PREFIX, PIP_LIST)
 
 
 def install_wheels() -> None:
@@ -67,14 +69,15 @@ def install_wheels() -> None:
     # The wheels' CMake files name the Python of the machine that built them.
     for path in (PREFIX / "share").glob("**/*.cmake"):
         text = path.read_bytes()
-        if b"cp311-cp311" in text:
-            path.write_bytes(re.sub(rb"/[\w/.-]*cp311-cp311", os.fsencode(PREFIX), text))
+        if b"/cp3" in text:
+            path.write_bytes(re.sub(rb"/[\w/.-]*cp3\d+-cp3\d+", os.fsencode(PREFIX), text))
 
 
 def build_workspace() -> None:
     colcon = [
         *("colcon", "--log-base", "/dev/null", "build", "--symlink-install", "--merge-install"),
         *("--base-paths", "src", "--build-base", ENV / "build", "--install-base", ENV / "install"),
+        *(("--packages-ignore", "iort_gazebo") if ROBOT else ()),
         *("--event-handlers", "desktop_notification-", "--cmake-args", "--no-warn-unused-cli"),
         *("-Wno-dev", "-GNinja", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={PYTHON}"),
     ]
@@ -85,12 +88,12 @@ def build_workspace() -> None:
     report = 'declare -p AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH | sed "s/^declare -x/export/"'
     exports = run("bash", "-c", f"{activation()}\nsource {setup}\n{report}")
     tools = shlex.quote(str(ENV / "install" / "bin"))
-    marker = f"export IORT_ENV={shlex.quote(str(ROOT))}"
+    marker = f"export IORT_ENV={shlex.quote(str(ENV))}"
     (ENV / "activate.sh").write_text(f"{activation()}\n{exports}PATH={tools}:$PATH\n{marker}\n")
 
 
 def activation() -> str:
-    libraries = [PREFIX / "lib", *sorted(SITE_PACKAGES.glob("ros_*.libs"))]
+    libraries = [PREFIX / "lib", *sorted(PREFIX.glob("lib/python3.1?/site-packages/ros_*.libs"))]
     variables = {
         **VARIABLES,
         **dict.fromkeys(("CONDA_PREFIX", "AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH"), str(PREFIX)),
@@ -118,12 +121,16 @@ def fingerprint(previous: str, patterns: list[str]) -> str:
 PACKAGE_FILES = ["src/*/setup.*", "src/*/package.xml", "src/*/CMakeLists.txt", "src/iort_msgs/*/*"]
 STEPS: list[tuple[str, Callable[[], None], list[str]]] = [
     (
-        "Installing Gazebo, torch and a compiler (1.3 GB)",
+        f"Installing the conda packages of {ENVIRONMENT_FILE}",
         install_conda_packages,
-        ["environment.yml"],
+        [ENVIRONMENT_FILE],
     ),
     ("Installing ROS 2 Jazzy and the Python libraries", install_wheels, []),
-    ("Building iort's packages", build_workspace, [*PACKAGE_FILES, "launch/*.py", "scripts/set_up.py"]),
+    (
+        "Building iort's packages",
+        build_workspace,
+        [*PACKAGE_FILES, "launch/*.py", "scripts/set_up.py"],
+    ),
 ]
 
 
@@ -133,7 +140,7 @@ def main() -> None:
     for name in FOREIGN:
         os.environ.pop(name, None)
     os.environ.update(VARIABLES)
-    ENV.mkdir(exist_ok=True)
+    ENV.mkdir(parents=True, exist_ok=True)
     with (ENV / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # a second terminal waits for the first
         inputs = str(ROOT)  # an environment does not survive being moved

@@ -6,6 +6,7 @@ setup(
     name="iort_bringup",
     version="0.1.0",
     packages=find_packages(),
+    package_data={"iort_bringup": ["*.xml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/iort_bringup"]),
         ("share/iort_bringup", ["package.xml"]),

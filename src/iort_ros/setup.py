@@ -1,6 +1,12 @@
 from setuptools import find_packages, setup
 
-NODES = ["allocator", "fleet", "kinematic_fleet", "mobility", "radio", "recorder"]
+SIMULATED = ["allocator", "fleet", "kinematic_fleet", "mobility", "radio", "recorder"]
+STATION = ["allocator", "mobility", "radio", "recorder"]
+PROGRAMS = [
+    *(f"{node} = iort_ros.{node}:main" for node in SIMULATED),
+    *(f"station_{node} = iort_ros.real.{node}:main" for node in STATION),
+    "on_board_fleet = iort_ros.real.fleet:main",
+]
 
 setup(
     name="iort_ros",
@@ -10,5 +16,5 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/iort_ros"]),
         ("share/iort_ros", ["package.xml"]),
     ],
-    entry_points={"console_scripts": [f"{node} = iort_ros.{node}:main" for node in NODES]},
+    entry_points={"console_scripts": PROGRAMS},
 )

@@ -35,6 +35,10 @@ class Allocator(ABC, Generic[Question, Answer]):
     @abstractmethod
     def allocate(self, observation: Question, /) -> Answer: ...
 
+    def caveats(self) -> list[str]:
+        """Sentences to show at the start, such as a range that training did not cover."""
+        return []
+
     @classmethod
     def weights_file(cls, scenario: Scenario) -> Path | None:
         """None for an allocator that has no weights."""
@@ -46,6 +50,10 @@ def allocator_name(scenario: Scenario) -> str:
     return scenario.allocator.name or next(iter(setting_named(scenario.setting).allocators))
 
 
+def installed_allocators() -> dict[str, str]:
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
+
+
 def allocator_class(scenario: Scenario) -> type[Allocator[Any, Any]]:
     """Shipped, installed under `ENTRY_POINTS`, or a reference that `user_code` has allowed."""
     name, shipped = allocator_name(scenario), setting_named(scenario.setting).allocators
@@ -54,7 +62,7 @@ def allocator_class(scenario: Scenario) -> type[Allocator[Any, Any]]:
     if name == EXTERNAL:
         raise InputError(f"'{EXTERNAL}' is a ROS node of your own, so it needs a run under ROS.")
     if not user_code.is_reference(name):
-        installed = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
+        installed = installed_allocators()
         if name not in installed:
             fix = likely_fix(name, [*shipped, *installed])
             raise InputError(f"{scenario.name}: allocator.name: none is called '{name}'. {fix}")
@@ -74,6 +82,11 @@ def make_allocator(scenario: Scenario) -> Allocator[Any, Any]:
     except Exception as error:
         reason = user_code.what_went_wrong(error)
         raise InputError(f"{allocator_name(scenario)} cannot be made: {reason}") from error
+
+
+def caveats(scenario: Scenario) -> list[str]:
+    """Each way in which the scenario is unlike those that its allocator was made for."""
+    return make_allocator(scenario).caveats()
 
 
 def weights_in_use(scenario: Scenario) -> Path | None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+RESPAWN_DELAY_S = 1.0
 _GRACE_S = 2.0
 _TAIL_LINES = 12
 
@@ -25,7 +26,7 @@ class Children:
 
     def start(self, name: str, command: list[str]) -> None:
         self._log_folder.mkdir(exist_ok=True)
-        with self._log_file(name).open("wb") as log:
+        with self._log_file(name).open("ab") as log:
             self._processes[name] = subprocess.Popen(
                 [*dies_with_parent("KILL"), *command],
                 stdin=subprocess.DEVNULL,

@@ -34,7 +34,7 @@ def run(
     from iort_bringup.stack import simulation
 
     stack = simulation(scenario, sim=sim.lower(), gui=gui, lockstep=lockstep, out=out)
-    click.echo(f"Starting {scenario.name} with {sim} robots. {stack.notice}".strip(), err=True)
+    click.echo(f"Starting {scenario.name} with {sim} robots.", err=True)
     sys.exit(run_stack(stack, as_json=as_json))
 
 
@@ -49,3 +49,73 @@ def watch(as_json: bool, slots: int | None) -> None:
     from iort_bringup.watching import watch_links
 
     sys.exit(watch_links(slots, as_json=as_json))
+
+
+@click.command()
+@options.takes_scenario("allocator", "weights", "seed", "duration", defaults=options.ENDLESS)
+@click.option(
+    "--radio",
+    default="model",
+    metavar="[model|measured]",
+    help="The channel: computed from the real poses (the default), or from robots' reports.",
+)
+@options.out_folder
+@options.as_json
+def station(scenario: Scenario, radio: str, out: Path | None, as_json: bool) -> None:
+    """Run the base station's half of a real deployment, until Ctrl-C."""
+    from iort_bringup import deployment
+    from iort_bringup.runner import run_stack
+
+    sys.exit(run_stack(deployment.station(scenario, radio=radio.lower(), out=out), as_json=as_json))
+
+
+@click.command()
+@click.argument("scenario")
+@click.argument("name")
+@click.option("--at-start", is_flag=True, help="It stands on its start pose now.")
+def robot(scenario: str, name: str, at_start: bool) -> None:
+    """Run one real robot's half, on board. It starts unarmed."""
+    from iort_bringup import deployment
+    from iort_bringup.runner import become
+
+    become(deployment.on_board(scenario, name, at_start=at_start))
+
+
+def _operate(action: str, robot_name: str) -> None:
+    from iort_bringup.operating import command
+
+    lines, as_asked = command(action, robot_name)
+    click.echo("\n".join(lines))
+    sys.exit(0 if as_asked else 1)
+
+
+_robot_name = click.argument("robot_name", metavar="[ROBOT]", default="")
+
+
+@click.command()
+@click.argument("what", type=click.Choice(["radio", "motion"], case_sensitive=False))
+@_robot_name
+def arm(what: str, robot_name: str) -> None:
+    """Let real robots apply assignments, or be driven."""
+    _operate(f"arm_{what}", robot_name)
+
+
+@click.command()
+@_robot_name
+def disarm(robot_name: str) -> None:
+    """Put real robots back in shadow mode."""
+    _operate("disarm", robot_name)
+
+
+@click.command()
+@_robot_name
+def stop(robot_name: str) -> None:
+    """Stop the real robots that iort drives, until `iort clear`."""
+    _operate("stop", robot_name)
+
+
+@click.command()
+@_robot_name
+def clear(robot_name: str) -> None:
+    """Release a stop. Motion must then be armed again."""
+    _operate("clear", robot_name)

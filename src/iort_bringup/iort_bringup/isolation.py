@@ -19,16 +19,22 @@ def callers_domain() -> int:
     return int(written)
 
 
+def claim(name: str) -> bool:
+    """Whether this process is the first on the machine to ask for `name`."""
+    holder = socket.socket(socket.AF_UNIX)
+    try:
+        holder.bind(f"\0iort-{name}")
+    except OSError:
+        holder.close()
+        return False
+    _claims.append(holder)
+    return True
+
+
 def claim_domain() -> int:
     """The caller's own domain if no simulation on this machine has it, and else a free one."""
     for domain in (callers_domain(), *_SAFE_DOMAINS):
-        claim = socket.socket(socket.AF_UNIX)
-        try:
-            claim.bind(f"\0iort-simulation-{domain}")
-        except OSError:
-            claim.close()
-        else:
-            _claims.append(claim)
+        if claim(f"simulation-{domain}"):
             return domain
     raise RunError("Every ROS domain has a simulation already. End one of them.")
 

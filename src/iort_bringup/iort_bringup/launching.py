@@ -13,51 +13,91 @@ from launch.actions import (
 )
 from launch_ros.actions import Node
 
-from iort.cli.options import SCENARIO_KEYS, scenario_from
+from iort.cli.options import ENDLESS, SCENARIO_KEYS, scenario_from
 from iort.errors import InputError, RunError
+from iort.scenario.keys import Scenario
 from iort.scenario.reading import parse_yaml
-from iort_bringup.children import dies_with_parent
-from iort_bringup.isolation import NAMESPACE
+from iort_bringup import deployment
+from iort_bringup.children import RESPAWN_DELAY_S, dies_with_parent
 from iort_bringup.stack import WINDOW, Stack, simulation
 
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False, "": None}
+_PROCESS_OPTIONS = {"output": "screen", "sigterm_timeout": "2", "sigkill_timeout": "1"}
+_DESCRIPTIONS = {
+    "scenario": "A preset's name, or a YAML file.",
+    "sim": "gazebo, or kinematic for robots without physics.",
+    "gui": "true or false. By default the window opens where there is a display.",
+    "lockstep": "With kinematic robots, wait for answers and not for the clock.",
+    "radio": "model computes the channel from the real poses; measured takes robots' reports.",
+    "allocator": "A name, FILE.py:CLASS, or external for a node of your own.",
+    "weights": "A file in place of the shipped weights.",
+    "robots": "The size of the fleet.",
+    "seed": "Decides all that is random.",
+    "duration": "In seconds.",
+    "out": "Where the results go. By default, a new folder in runs/.",
+    "set": "Any scenario keys, as key.path=value, with spaces between.",
+    "name": "Which robot of the scenario this is.",
+    "at_start": "true declares that the robot stands on its start pose now.",
+}
+# An empty argument leaves the scenario's own value.
+_RUN_DEFAULTS = dict.fromkeys(("allocator", "weights", "seed", "duration", "out", "set"), "")
+
+
+def simulation_arguments(preset: str) -> list[Any]:
+    own = {"scenario": preset, "sim": "gazebo", "gui": "", "lockstep": "false", "robots": ""}
+    return _declared(own | _RUN_DEFAULTS)
+
+
+def station_arguments() -> list[Any]:
+    return _declared({"scenario": None, "radio": "model", **_RUN_DEFAULTS})
+
+
+def robot_arguments() -> list[Any]:
+    return _declared({"scenario": None, "name": None, "at_start": "false"})
 
 
 def simulation_actions(context: Any) -> list[Any]:
-    """For an `OpaqueFunction`. An empty launch argument leaves the scenario's own value."""
     given = context.launch_configurations
-    shortcuts = {
-        name: given[name] if name in ("allocator", "weights") else parse_yaml(given[name], name)
-        for name in SCENARIO_KEYS
-        if given[name]
-    }
     stack = simulation(
-        scenario_from(given["scenario"], shlex.split(given["set"]), shortcuts),
-        sim=given["sim"],
+        _scenario(given),
+        sim=given["sim"].lower(),
         gui=_switch(given, "gui"),
         lockstep=bool(_switch(given, "lockstep")),
-        out=Path(given["out"]).expanduser() if given["out"] else None,
+        out=_out(given),
     )
     return _actions(stack)
 
 
-def simulation_arguments(preset: str) -> list[Any]:
+def station_actions(context: Any) -> list[Any]:
+    given = context.launch_configurations
+    scenario = _scenario(given, ENDLESS)
+    return _actions(deployment.station(scenario, radio=given["radio"].lower(), out=_out(given)))
+
+
+def robot_actions(context: Any) -> list[Any]:
+    given = context.launch_configurations
+    at_start = bool(_switch(given, "at_start"))
+    return _actions(deployment.on_board(given["scenario"], given["name"], at_start=at_start))
+
+
+def _declared(defaults: dict[str, Any]) -> list[Any]:
     return [
-        DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, default, description in [
-            ("scenario", preset, "A preset's name, or a YAML file."),
-            ("sim", "gazebo", "gazebo, or kinematic for robots without physics."),
-            ("gui", "", "true or false. By default the window opens where there is a display."),
-            ("lockstep", "false", "With kinematic robots, wait for answers and not the clock."),
-            ("allocator", "", "A name, FILE.py:CLASS, or external for a node of your own."),
-            ("weights", "", "A file in place of the shipped weights."),
-            ("robots", "", "The size of the fleet."),
-            ("seed", "", "Decides all that is random."),
-            ("duration", "", "Simulated seconds."),
-            ("out", "", "Where the results go. By default, a new folder in runs/."),
-            ("set", "", "Any scenario keys, as key.path=value, with spaces between."),
-        ]
+        DeclareLaunchArgument(name, default_value=default, description=_DESCRIPTIONS[name])
+        for name, default in defaults.items()
     ]
+
+
+def _scenario(given: dict[str, str], defaults: tuple[str, ...] = ()) -> Scenario:
+    shortcuts = {
+        name: given[name] if name in ("allocator", "weights") else parse_yaml(given[name], name)
+        for name in SCENARIO_KEYS
+        if given.get(name)
+    }
+    return scenario_from(given["scenario"], [*defaults, *shlex.split(given["set"])], shortcuts)
+
+
+def _out(given: dict[str, str]) -> Path | None:
+    return Path(given["out"]).expanduser() if given["out"] else None
 
 
 def _switch(given: dict[str, str], name: str) -> bool | None:
@@ -68,15 +108,16 @@ def _switch(given: dict[str, str], name: str) -> bool | None:
 
 def _actions(stack: Stack) -> list[Any]:
     actions = [SetEnvironmentVariable(name, value) for name, value in stack.environment.items()]
-    actions += [LogInfo(msg=stack.notice)] if stack.notice else []
+    actions.append(
+        SetEnvironmentVariable("OPENBLAS_NUM_THREADS", "1")
+    )  # as the `iort` command does
+    actions += [LogInfo(msg=notice) for notice in stack.notices]
     actions += [
         ExecuteProcess(
             name=name,
             cmd=[*dies_with_parent("KILL"), *command],
-            output="screen",
-            sigterm_timeout="2",
-            sigkill_timeout="1",
             on_exit=None if name == WINDOW else _end_run,
+            **_PROCESS_OPTIONS,
         )
         for name, command in stack.programs.items()
     ]
@@ -84,13 +125,14 @@ def _actions(stack: Stack) -> list[Any]:
         Node(
             package=spec.package,
             executable=spec.executable,
-            namespace=NAMESPACE,
+            name=spec.name,
+            namespace=stack.namespace,
             parameters=[spec.parameters],
             prefix=shlex.join(dies_with_parent("TERM")),
-            output="screen",
-            sigterm_timeout="2",
-            sigkill_timeout="1",
-            on_exit=_end_run,
+            respawn=spec.respawn,
+            respawn_delay=RESPAWN_DELAY_S,
+            on_exit=None if spec.respawn else _end_run,
+            **_PROCESS_OPTIONS,
         )
         for spec in stack.nodes
     ]

@@ -14,8 +14,7 @@ from ament_index_python.packages import get_package_prefix
 from iort.errors import RunError
 from iort.interruption import Interruption
 from iort.results.terminal import LiveTable, print_result
-from iort_bringup.children import Children
-from iort_bringup.isolation import NAMESPACE
+from iort_bringup.children import RESPAWN_DELAY_S, Children
 from iort_bringup.stack import WINDOW, NodeSpec, Stack
 
 # Not the allocator, which may hang, nor the bridge, which may be another package's.
@@ -25,37 +24,54 @@ _IN_PROCESS = {
     "recorder": "iort_ros.recorder:RecorderNode",
     "fleet": "iort_ros.fleet:FleetNode",
     "kinematic_fleet": "iort_ros.kinematic_fleet:KinematicFleetNode",
+    "station_radio": "iort_ros.real.radio:StationRadioNode",
+    "station_mobility": "iort_ros.real.mobility:StationMobilityNode",
+    "station_recorder": "iort_ros.real.recorder:StationRecorderNode",
 }
 _START_LIMIT_S = 300.0
 
 
 def run_stack(stack: Stack, *, as_json: bool) -> int:
     """Returns the exit code. However the run ends, its results are written and shown."""
-    os.environ.update(stack.environment)
+    _enter(stack)
     nodes: dict[str, Any] = {}
     with Interruption() as interrupted, Children(stack.folder / "logs") as children:
         for name, command in stack.programs.items():
             children.start(name, command)
         for spec in stack.nodes:
             if spec.executable not in _IN_PROCESS:
-                children.start(spec.executable, _command(spec))
+                children.start(spec.executable, _command(spec, stack))
         try:
             with ExitStack() as cleanup:
                 executor = _start_nodes(stack, nodes, cleanup)
                 recorder = nodes["recorder"]
                 recorder.show = cleanup.enter_context(LiveTable(recorder.scenario)).show
-                _spin(executor, recorder, children, interrupted)
+                _spin(executor, recorder, stack, children, interrupted)
         finally:
             if "recorder" in nodes:
                 print_result(nodes["recorder"].result, stack.folder, as_json=as_json)
     return interrupted.exit_code
 
 
+def become(stack: Stack) -> None:
+    """Replaces this process with the stack's only node, so that no parent takes up memory."""
+    _enter(stack)
+    (spec,) = stack.nodes
+    command = _command(spec, stack)
+    os.execv(command[0], command)
+
+
+def _enter(stack: Stack) -> None:
+    os.environ.update(stack.environment)
+    for notice in stack.notices:
+        print(notice, file=sys.stderr, flush=True)
+
+
 def _start_nodes(stack: Stack, nodes: dict[str, Any], cleanup: ExitStack) -> Any:
     # Imported only now, so that the children load meanwhile.
     import rclpy
 
-    from iort_ros.node import start_ros
+    from iort_ros.process import start_ros
 
     executor = start_ros([])
     cleanup.callback(rclpy.shutdown)
@@ -63,17 +79,21 @@ def _start_nodes(stack: Stack, nodes: dict[str, Any], cleanup: ExitStack) -> Any
         if spec.executable in _IN_PROCESS:
             values = [rclpy.Parameter(name, value=value) for name, value in spec.parameters.items()]
             node_class = pkgutil.resolve_name(_IN_PROCESS[spec.executable])
-            node = node_class(namespace=NAMESPACE, parameter_overrides=values)
+            node = node_class(namespace=stack.namespace, parameter_overrides=values)
             cleanup.callback(node.destroy_node)
             executor.add_node(node)
-            nodes[spec.executable] = node
+            nodes[node.get_name()] = node
     cleanup.callback(executor.shutdown)
     return executor
 
 
-def _spin(executor: Any, recorder: Any, children: Children, interrupted: Interruption) -> None:
-    from iort_ros.node import POLL_S
+def _spin(
+    executor: Any, recorder: Any, stack: Stack, children: Children, interrupted: Interruption
+) -> None:
+    from iort_ros.process import POLL_S
 
+    respawning = {spec.executable: _command(spec, stack) for spec in stack.nodes if spec.respawn}
+    due_s: dict[str, float] = {}
     started_s = checked_s = time.monotonic()
     while not (interrupted or recorder.finished):
         executor.spin_once(timeout_sec=POLL_S)
@@ -82,17 +102,22 @@ def _spin(executor: Any, recorder: Any, children: Children, interrupted: Interru
         checked_s = time.monotonic()
         if not recorder.started and checked_s > started_s + _START_LIMIT_S:
             raise RunError(f"No slot opened in {_START_LIMIT_S:g} s. `iort doctor` may say why.")
+        for name in [name for name, time_s in due_s.items() if time_s < checked_s]:
+            children.start(name, respawning[name])
+            del due_s[name]
         if ended := children.take_ended():
-            name, exit_code = ended
-            if name != WINDOW:
-                raise RunError(children.obituary(name, exit_code))
-            reason = children.obituary(name, exit_code) if exit_code else "The window was closed."
-            print(f"{reason}\nThe run goes on. Ctrl-C ends it.", file=sys.stderr)
+            name, obituary = ended[0], children.obituary(*ended)
+            if name in respawning:
+                due_s[name] = checked_s + RESPAWN_DELAY_S
+            elif name != WINDOW:
+                raise RunError(obituary)
+            print(f"{obituary}\nThe run goes on. Ctrl-C ends it.", file=sys.stderr)
 
 
-def _command(spec: NodeSpec) -> list[str]:
+def _command(spec: NodeSpec, stack: Stack) -> list[str]:
     program = Path(get_package_prefix(spec.package), "lib", spec.package, spec.executable)
-    command = [str(program), "--ros-args", "-r", f"__ns:={NAMESPACE}"]
+    command = [str(program), "--ros-args", "-r", f"__ns:={stack.namespace}"]
+    command += ["-r", f"__node:={spec.name}"] if spec.name else []
     for name, value in spec.parameters.items():
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML
     return command

@@ -8,7 +8,7 @@ from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 
-from iort.allocator import EXTERNAL, allocator_name
+from iort.allocator import EXTERNAL, allocator_name, caveats
 from iort.errors import InputError, likely_fix
 from iort.installation import gazebo_version
 from iort.loop import refuse_unrunnable
@@ -27,13 +27,16 @@ class NodeSpec:
     package: str
     executable: str
     parameters: dict[str, Any]
+    name: str | None = None  # in place of the node's own
+    respawn: bool = False
 
 
 @dataclass(frozen=True)
 class Stack:
     folder: Path
+    namespace: str
     environment: dict[str, str]
-    notice: str  # what the user must know to reach this run, if anything
+    notices: list[str]  # what the user should know before it starts
     nodes: list[NodeSpec]
     programs: dict[str, list[str]] = field(default_factory=dict)
 
@@ -66,19 +69,23 @@ def simulation(
         if has_display() if gui is None else gui:
             programs[WINDOW] = ["gz", "sim", "-g"]
     moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
-    notices = [moved] * (domain != callers_domain())
-    notices += ["It starts when your allocator node is there."] * (
-        allocator_name(scenario) == EXTERNAL
-    )
-    return Stack(folder, local_environment(domain), " ".join(notices), nodes, programs)
+    notices = [moved] * (domain != callers_domain()) + allocator_notices(scenario)
+    return Stack(folder, NAMESPACE, local_environment(domain), notices, nodes, programs)
 
 
-def allocator_nodes(scenario: Scenario, executable: str, given: dict[str, Any]) -> list[NodeSpec]:
+def allocator_nodes(
+    scenario: Scenario, executable: str, given: dict[str, Any], *, respawn: bool = False
+) -> list[NodeSpec]:
     """None where the user runs their own. The parameter is what lets the node load their code."""
     name = allocator_name(scenario)
-    return (
-        [] if name == EXTERNAL else [NodeSpec("iort_ros", executable, given | {"allocator": name})]
-    )
+    node = NodeSpec("iort_ros", executable, given | {"allocator": name}, respawn=respawn)
+    return [] if name == EXTERNAL else [node]
+
+
+def allocator_notices(scenario: Scenario) -> list[str]:
+    if allocator_name(scenario) == EXTERNAL:
+        return ["No allocator is started: run your own node."]
+    return caveats(scenario)
 
 
 def bridge_program() -> tuple[str, str]:

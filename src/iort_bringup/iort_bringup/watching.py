@@ -16,7 +16,7 @@ from iort.scenario.loading import from_json
 from iort.slot import Links
 from iort_bringup.isolation import NAMESPACE, callers_domain, local_environment
 from iort_ros import topics
-from iort_ros.node import POLL_S, start_ros
+from iort_ros.process import POLL_S, start_ros
 from iort_ros.wire import from_message
 
 

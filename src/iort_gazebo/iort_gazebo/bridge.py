@@ -12,7 +12,7 @@ from rosgraph_msgs.msg import Clock
 from iort.scenario.reading import read_yaml
 from iort_gazebo.bindings import message_type, transport
 from iort_gazebo.bridge_file import CLOCK, ODOMETRY, VELOCITY
-from iort_ros.node import run_alone
+from iort_ros.process import run_alone
 
 _QUEUE = 10
 

@@ -12,7 +12,8 @@ from iort.allocator import Allocator, allocator_name, make_allocator
 from iort.errors import InputError
 from iort.scenario.keys import AllocatorChoice, Scenario
 from iort_ros.exchange import EXCHANGES
-from iort_ros.node import POLL_S, ScenarioNode, every, run_alone
+from iort_ros.node import ScenarioNode
+from iort_ros.process import POLL_S, every, run_alone
 from iort_ros.wire import from_message, to_message
 
 _TRIAL_LIMIT_S = 5.0

@@ -67,7 +67,8 @@ class Consultation:
             self._belated = message  # or an allocator that is always late serves nobody
 
     def _close(self, message: Any, fault: str, decision_s: float) -> None:
-        answer, allocator = None, ""
+        answer: Any = None
+        allocator = ""
         if message is not None:
             answer, allocator = from_message(message, self._exchange.answer), message.allocator
         if self._fallback:

@@ -9,8 +9,9 @@ from transforms3d.euler import quat2euler
 from iort.fleet import Command, Driver
 from iort.slot import Motion, Poses
 from iort_ros import topics
-from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.node import ScenarioNode
 from iort_ros.pose_board import PoseBoard
+from iort_ros.process import run_alone
 from iort_ros.wire import from_message, to_message
 
 STALE_SLOTS = 3  # a robot is stopped once this many slots pass with no motion
@@ -24,7 +25,7 @@ class FleetNode(ScenarioNode):
         roster = self.setting.roster(self.scenario)
         robots = roster.start.robot
         self._driver = Driver(roster, self.scenario.slot_s)
-        self._board = PoseBoard(robots, self.scenario.slot_s)
+        self._board = PoseBoard(roster.start, self.scenario.slot_s)
         self._newest: Poses | None = None
         self._slots_without_motion = 0
         self._standstill = Command(np.zeros((len(robots), 3)), np.zeros(len(robots)))

@@ -1,10 +1,13 @@
 """Says on `diagnostics`, and in the log, what is wrong and when it is well again."""
 
+import math
+import time
+
 from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
 
 from iort_ros import topics
-from iort_ros.node import every
+from iort_ros.process import every
 
 _REPEAT_S = 1.0
 
@@ -13,11 +16,13 @@ class Health:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._problems: dict[str, str] = {}
+        self._until_s: dict[str, float] = {}
         self._publisher = topics.DIAGNOSTICS.publisher(node)
         every(node, _REPEAT_S, self._publish)
 
-    def report(self, part: str, problem: str) -> None:
-        """An empty `problem` says that `part` is well. Only a change is published at once."""
+    def report(self, part: str, problem: str, for_s: float = math.inf) -> None:
+        """An empty `problem` says that `part` is well, as it is taken to be after `for_s`."""
+        self._until_s[part] = time.monotonic() + for_s
         before, self._problems[part] = self._problems.get(part, ""), problem
         if problem == before:
             return
@@ -26,6 +31,8 @@ class Health:
             self._node.get_logger().warning(f"{part}: {problem}", throttle_duration_sec=1)
 
     def _publish(self) -> None:
+        now_s = time.monotonic()
+        self._problems |= {part: "" for part, until_s in self._until_s.items() if until_s < now_s}
         message = topics.DIAGNOSTICS.type()
         message.header.stamp = self._node.get_clock().now().to_msg()
         message.status = [

@@ -6,7 +6,8 @@ from iort.fleet import KinematicFleet
 from iort.slot import Motion
 from iort_ros import topics
 from iort_ros.fleet import STALE_SLOTS
-from iort_ros.node import ScenarioNode, every, run_alone
+from iort_ros.node import ScenarioNode
+from iort_ros.process import every, run_alone
 from iort_ros.wire import from_message, to_message
 
 

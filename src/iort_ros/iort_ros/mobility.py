@@ -8,7 +8,8 @@ from iort_ros import topics
 from iort_ros.consultation import Consultation
 from iort_ros.goals import accept_goals
 from iort_ros.health import Health
-from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.node import ScenarioNode
+from iort_ros.process import run_alone
 from iort_ros.wire import from_message, to_message
 
 

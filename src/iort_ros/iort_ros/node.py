@@ -1,21 +1,11 @@
-"""What the nodes share: a scenario, and a way to run one as a process."""
+"""What the nodes share: a scenario."""
 
-import sys
-from collections.abc import Callable
 from typing import Any
 
-import rclpy
-from rclpy.clock import Clock, ClockType
-from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
-from iort.errors import InputError
-from iort.interruption import Interruption
 from iort.scenario.loading import load_scenario
 from iort.setting import setting_named
-
-POLL_S = 0.05  # how long a signal, or the end of a run, may go unnoticed
 
 
 class ScenarioNode(Node):
@@ -25,36 +15,5 @@ class ScenarioNode(Node):
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
-        self.scenario = load_scenario(self.declare_parameter("scenario", "disaster").value)
+        self.scenario: Any = load_scenario(self.declare_parameter("scenario", "disaster").value)
         self.setting = setting_named(self.scenario.setting)
-
-
-def every(node: Node, period_s: float, callback: Callable[[], None]) -> Any:
-    """A timer on the steady clock, which no change to the time of day disturbs."""
-    return node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
-
-
-def start_ros(arguments: list[str] | None = None) -> Any:
-    """Returns an executor. Signals stay ours, so that a node can still publish as it ends."""
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-    return EventsExecutor()
-
-
-def run_alone(node_class: type[Any]) -> Any:
-    """Spins one node until it is finished or the process is signalled, and returns it."""
-    with Interruption() as interrupted:
-        executor = start_ros()
-        try:
-            node = node_class()
-        except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
-            sys.exit(2)
-        executor.add_node(node)
-        try:
-            while not (interrupted or node.finished):
-                executor.spin_once(timeout_sec=POLL_S)
-        finally:
-            executor.shutdown()
-            node.destroy_node()
-            rclpy.shutdown()
-    return node

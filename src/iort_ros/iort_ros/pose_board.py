@@ -1,18 +1,20 @@
 """The newest pose of each robot, handed out once all of them have moved on a slot."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from iort.slot import Poses
 
 
 class PoseBoard:
-    def __init__(self, robots: tuple[str, ...], slot_s: float) -> None:
-        self._robots = robots
+    def __init__(self, start: Poses, slot_s: float) -> None:
+        self._robots = robots = start.robot
         self._index = {name: index for index, name in enumerate(robots)}
         self._half_slot_s = slot_s / 2
         self._taken_s = -np.inf
         self.time_s = np.full(len(robots), -np.inf)
-        self.position_m = np.zeros((len(robots), 3))
+        self.position_m = start.position_m.copy()
         self.velocity_mps = np.zeros((len(robots), 3))
         self.yaw_rad = np.zeros(len(robots))
 
@@ -35,8 +37,15 @@ class PoseBoard:
         if oldest_s <= self._taken_s + self._half_slot_s:
             return None
         self._taken_s = oldest_s
+        return self._copy(oldest_s)
+
+    def aged(self, now_s: float) -> Poses:
+        """The poses as they are, however old."""
+        return replace(self._copy(now_s), pose_age_s=now_s - self.time_s)
+
+    def _copy(self, time_s: float) -> Poses:
         return Poses(
-            time_s=oldest_s,
+            time_s=time_s,
             robot=self._robots,
             position_m=self.position_m.copy(),
             velocity_mps=self.velocity_mps.copy(),

@@ -3,50 +3,56 @@
 from dataclasses import replace
 from typing import Any
 
+from iort.allocator import Allocator
 from iort.scenario.loading import to_json
+from iort.setting import Stage
 from iort.slot import Links, Poses
 from iort_ros import topics
 from iort_ros.consultation import Consultation
 from iort_ros.exchange import EXCHANGES
 from iort_ros.health import Health
-from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.node import ScenarioNode
 from iort_ros.pose_board import PoseBoard
+from iort_ros.process import run_alone
 from iort_ros.robot_links import RobotLinks
 from iort_ros.wire import from_message, to_message
 
 
 class RadioNode(ScenarioNode):
+    """In a simulation a slot opens when its poses have come, and the first when everyone has."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__("radio", **options)
-        robots = self.setting.roster(self.scenario).start.robot
-        self._board = PoseBoard(robots, self.scenario.slot_s)
-        stage = self.setting.radio(self.scenario)
-        self._consultation = Consultation(self, stage, self._report, Health(self))
-        self._opened_slots = 0
+        start = self.setting.roster(self.scenario).start
+        self.health = Health(self)
+        self.board = PoseBoard(start, self.scenario.slot_s)
+        self.opened_slots = 0
         self._start_s = 0.0
+        stage, fallback = self.make_stage()
+        self._consultation = Consultation(self, stage, self.report, self.health, fallback)
         self._links = topics.LINKS.publisher(self)
-        self._robot_links = RobotLinks(self, robots)
+        self._robot_links = RobotLinks(self, start.robot)
         self._scenario = topics.SCENARIO.publisher(self)
         self._scenario.publish(topics.SCENARIO.type(data=to_json(self.scenario)))
+        self.listen()
+
+    def make_stage(self) -> tuple[Stage[Poses, Links], Allocator[Any, Any] | None]:
+        """The radio, and the fallback for its allocator."""
+        return self.setting.radio(self.scenario), None
+
+    def listen(self) -> None:
         topics.POSES.subscribe(self, self._on_poses)
 
-    def _on_poses(self, message: Any) -> None:
+    def merge(self, message: Any) -> None:
         try:
-            self._board.merge(from_message(message, Poses))
+            self.board.merge(from_message(message, Poses))
         except ValueError as error:
-            self.get_logger().warning(f"Poses ignored: {error}", throttle_duration_sec=5)
-        if not (self._opened_slots or self._everyone_is_here()):
-            return
-        poses = self._board.take()
-        if poses is None:
-            return
-        if self._opened_slots == self.scenario.slots:
-            self._consultation.stop_waiting()
-            return
-        if not self._opened_slots:
-            self._start_s = poses.time_s
-        self._opened_slots += 1
-        self._consultation.open(replace(poses, time_s=poses.time_s - self._start_s))
+            self.health.report("poses", f"ignored, because {error}", for_s=2)
+
+    def _on_poses(self, message: Any) -> None:
+        self.merge(message)
+        if (self.opened_slots or self._everyone_is_here()) and (poses := self.board.take()):
+            self.open_slot(poses)
 
     def _everyone_is_here(self) -> bool:
         exchange = EXCHANGES[self.scenario.setting]
@@ -56,7 +62,15 @@ class RadioNode(ScenarioNode):
             and bool(exchange.questions.readers(self))
         )
 
-    def _report(self, links: Links, **about_answer: Any) -> None:
+    def open_slot(self, poses: Poses) -> None:
+        self._consultation.stop_waiting()
+        if not self.opened_slots:
+            self._start_s = poses.time_s
+        if self.opened_slots < self.scenario.slots:
+            self.opened_slots += 1
+            self._consultation.open(replace(poses, time_s=poses.time_s - self._start_s))
+
+    def report(self, links: Links, **about_answer: Any) -> None:
         self._links.publish(to_message(links, topics.LINKS.type, **about_answer))
         self._robot_links.publish(links)
 

@@ -15,7 +15,8 @@ from iort.results.terminal import LiveTable, print_result
 from iort.slot import Links, Motion
 from iort_ros import topics
 from iort_ros.events import EventLog
-from iort_ros.node import ScenarioNode, run_alone
+from iort_ros.node import ScenarioNode
+from iort_ros.process import run_alone
 from iort_ros.wire import from_message
 
 

@@ -4,7 +4,7 @@ from rclpy.node import Node
 
 from iort.slot import Links
 from iort_ros import topics
-from iort_ros.node import every
+from iort_ros.process import every
 
 _LOOK_EVERY_S = 0.5
 _FIELDS = [

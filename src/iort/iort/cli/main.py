@@ -16,6 +16,14 @@ _COMMANDS = {
     "watch": "iort_bringup.commands:watch",
     "allocate": "iort.cli.allocate:allocate",
     "train": "iort.cli.train:train",
+    "station": "iort_bringup.commands:station",
+    "robot": "iort_bringup.commands:robot",
+    "arm": "iort_bringup.commands:arm",
+    "disarm": "iort_bringup.commands:disarm",
+    "stop": "iort_bringup.commands:stop",
+    "clear": "iort_bringup.commands:clear",
+    "evaluate": "iort.cli.evaluate:evaluate",
+    "reproduce": "iort.cli.reproduce:reproduce",
     "doctor": "iort.cli.doctor:doctor",
 }
 _NEEDS_ROS = (

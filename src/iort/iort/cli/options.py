@@ -22,14 +22,15 @@ SCENARIO_KEYS = {
     "seed": "seed",
     "duration": "duration_s",
 }
+ENDLESS = ("duration_s=1e7",)  # the longest run there is: a station ends when told to
 _OPTIONS = {
     "allocator": click.option("--allocator", metavar="NAME", help="A name, or FILE.py:CLASS."),
     "weights": click.option("--weights", metavar="FILE", help="In place of the shipped weights."),
     "robots": click.option("--robots", type=int, metavar="N", help="The size of the fleet."),
     "seed": click.option("--seed", type=int, metavar="N", help="Decides all that is random."),
-    "duration": click.option("--duration", type=float, metavar="SECONDS", help="Simulated time."),
+    "duration": click.option("--duration", type=float, metavar="SECONDS", help="How long it runs."),
 }
-_set = click.option(
+set_keys = click.option(
     "--set", "assignments", multiple=True, metavar="KEY.PATH=VALUE", help="Change any scenario key."
 )
 
@@ -42,29 +43,40 @@ out_folder = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result alone, as JSON.")
 
 
-def scenario_from(source: str, assignments: Iterable[str], shortcuts: dict[str, Any]) -> Scenario:
+def scenario_from(
+    source: str,
+    assignments: Iterable[str],
+    shortcuts: dict[str, Any],
+    swept: dict[str, Any] | None = None,
+) -> Scenario:
     """The scenario that a command line asks for. A shortcut that is None changes nothing."""
     from iort import user_code
     from iort.scenario.loading import load_scenario, parse_override
 
     overrides = dict(map(parse_override, assignments))
     overrides |= {SCENARIO_KEYS[n]: value for n, value in shortcuts.items() if value is not None}
+    overrides |= swept or {}
     if isinstance(allocator := overrides.get("allocator.name"), str):
         overrides["allocator.name"] = user_code.allow(allocator)
     return load_scenario(source, overrides)
 
 
-def takes_scenario(*names: str) -> Callable[[Command], Command]:
-    """Adds SCENARIO, `--set` and the named options (by default all), and passes on `scenario`."""
+def takes_scenario(*names: str, defaults: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Adds SCENARIO, `--set` and the named options (by default all), and passes on `scenario`.
+
+    `defaults` are assignments that the user's own may overrule.
+    """
     names = names or tuple(_OPTIONS)
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_scenario(scenario: str, assignments: tuple[str, ...], **options: Any) -> Any:
             shortcuts = {name: options.pop(name) for name in names}
-            return command(scenario=scenario_from(scenario, assignments, shortcuts), **options)
+            return command(
+                scenario=scenario_from(scenario, defaults + assignments, shortcuts), **options
+            )
 
-        decorated = _set(with_scenario)
+        decorated = set_keys(with_scenario)
         for name in reversed(names):
             decorated = _OPTIONS[name](decorated)
         return click.argument("scenario")(decorated)

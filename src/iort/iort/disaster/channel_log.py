@@ -16,10 +16,23 @@ from iort.disaster.network import Network, network_of, own_or_default, snapshot
 from iort.disaster.scenario import MAX_CELLS, MAX_SUBCHANNELS, DisasterScenario
 from iort.errors import InputError, RunError
 from iort.scenario.keys import MAX_ROBOTS
-from iort.units import from_db, watts_from_dbm
+from iort.units import from_db, to_db, watts_from_dbm
 
+CHANNELS_FILE = "channels.jsonl"
 MAX_LINE_BYTES = 50_000_000
 MAX_GAIN_DB = 300
+
+
+def log_line(observation: Observation) -> str:
+    """The channel that an allocator saw, in the form that `answers` reads."""
+    gain_db = np.where(observation.gain > 0, to_db(observation.gain).round(2), None)  # type: ignore[call-overload]
+    record = {
+        "time_s": round(observation.time_s, 6),
+        "robot": observation.robot,
+        "gain_db": gain_db.tolist(),
+        "backhaul_bps_hz": observation.backhaul_bps_hz.tolist(),
+    }
+    return json.dumps(record, separators=(",", ":"))
 
 
 def answers(scenario: DisasterScenario, log: BinaryIO) -> Iterator[dict[str, Any]]:

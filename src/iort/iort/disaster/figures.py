@@ -1,5 +1,6 @@
 """The figures of a disaster run."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ class DisasterFigures:
     def __init__(self, scenario: DisasterScenario) -> None:
         self._scenario = scenario
         self._circuit_w = network_of(scenario).circuit_power_w
-        self._slots = 0
-        self._efficiency = self._qos_share = self._worst_tenth_bps_hz = 0.0
+        self._slots = self._robot_slots = self._slots_at_qos = 0
+        self._efficiency = self._worst_tenth_bps_hz = 0.0
         self._handovers = 0
         self._cell_bps = np.zeros(len(scenario.cells))
         self._serving_cell = np.full(len(scenario.fleet.members()), -1)
@@ -25,22 +26,25 @@ class DisasterFigures:
     def add(self, links: Links, motion: Motion) -> None:
         allocation = Allocation(links.cell, links.subchannel, links.power_w)
         rate_bps_hz, served = links.rate_bps_hz, links.cell >= 0
+        present_bps_hz = np.sort(rate_bps_hz[links.present])
         self._slots += 1
         self._efficiency += float(energy_efficiency(rate_bps_hz, allocation, self._circuit_w))
-        self._qos_share += float(links.qos_met.mean())
-        self._worst_tenth_bps_hz += float(np.sort(rate_bps_hz)[: -(-len(served) // 10)].mean())
+        self._robot_slots += len(present_bps_hz)
+        self._slots_at_qos += int(links.qos_met[links.present].sum())
+        tenth = max(1, math.ceil(len(present_bps_hz) / 10))
+        self._worst_tenth_bps_hz += float(present_bps_hz[:tenth].sum()) / tenth
         self._cell_bps += sum_by_index(links.throughput_bps, links.cell, len(self._cell_bps))
         moved = served & (self._serving_cell >= 0) & (links.cell != self._serving_cell)
         self._handovers += int(moved.sum())
         self._serving_cell = np.where(served, links.cell, self._serving_cell)
 
     def summary(self) -> dict[str, Any]:
-        slots, scenario = self._slots, self._scenario
-        robot_minutes = len(self._serving_cell) * slots * scenario.slot_s / 60
+        slots, robot_slots, scenario = self._slots, max(1, self._robot_slots), self._scenario
+        robot_minutes = robot_slots * scenario.slot_s / 60
         cell_bps = zip(scenario.cells, self._cell_bps.tolist(), strict=True)
         return {
             "energy_efficiency": self._efficiency / slots,
-            "qos_share": self._qos_share / slots,
+            "qos_share": self._slots_at_qos / robot_slots,
             "worst_tenth_rate_bps_hz": self._worst_tenth_bps_hz / slots,
             "handovers_per_robot_min": self._handovers / robot_minutes,
             "cell_throughput_bps": {cell.name: total / slots for cell, total in cell_bps},

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from iort.answers import InvalidAnswerError
+from iort.arrays import Floats
 from iort.disaster import links
 from iort.disaster.channel import Channel
 from iort.disaster.contract import (
@@ -33,12 +34,15 @@ class DisasterRadio:
         self._last_rate_bps_hz = np.zeros(len(robots))
         self._slots_waited = np.zeros(len(robots), dtype=np.int64)
 
+    def measure(self, poses: Poses) -> tuple[Floats, Floats]:
+        """This slot's gain [robot, cell, subchannel], and the gain [robot, cell] without fading."""
+        gain, mean_gain = self._channel.measure(poses.position_m[None], poses.velocity_mps[None])
+        return gain[0], mean_gain[0]
+
     def open(self, poses: Poses) -> Observation:
         self._slot += 1
         self._poses = poses
-        (self._gain,), (mean_gain,) = self._channel.measure(
-            poses.position_m[None], poses.velocity_mps[None]
-        )
+        self._gain, mean_gain = self.measure(poses)
         most_heard = self._radio.heard_cells
         self._observation = replace(
             snapshot(self._gain, self._network, self._qos_bps_hz, mean_gain, most_heard),

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from iort.deployment.keys import Hardware
 from iort.fleet import Limits
 from iort.scenario.keys import (
     MAX_ROBOTS,
@@ -62,6 +63,10 @@ class Cell:
     z_m: float = key("The antenna's height in the radio model.", 0.0, **_COORDINATE)
     power_dbm: float | None = key("Its own budget. Null is the radio's.", None, **_LEVEL)
     backhaul_bps_hz: float | None = key("Its own fixed rate. Null is the radio's.", None, minimum=0)
+    radio_id: int | None = key("A real radio's own id for it.", None, minimum=0, maximum=2**63 - 1)
+    reference_power_dbm: float | None = key(
+        "The power of the signal that RSRP measures, as a real cell sends it.", None, **_LEVEL
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +119,7 @@ class Radio:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Robot:
+class Robot(Hardware):
     name: str = key("Unique among cells and robots.", pattern=NAME_PATTERN)
     kind: Literal["ugv", "drone"] = key("A wheeled ground robot, or a drone.", "ugv")
     start_m: tuple[float, float] | None = key("x and y. Null draws them from the seed.", None)
@@ -202,6 +207,9 @@ class DisasterScenario(Scenario):
         if not self.cells:
             raise ImpossibleValueError("cells", "there is none. List one, or extend a preset.")
         refuse_repeats("cells", (cell.name for cell in self.cells))
+        refuse_repeats(
+            "cells", (f"radio_id {c.radio_id}" for c in self.cells if c.radio_id is not None)
+        )
         refuse_repeats("fleet.robots", (thing.name for thing in (*self.cells, *robots)))
         self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
         if len(robots) * len(self.cells) * self.radio.subchannels > MAX_GAINS:

@@ -51,11 +51,12 @@ class Summary:
 
     def add(self, outcome: Outcome) -> None:
         links = outcome.links
+        position_m = np.where(links.present[:, None], links.position_m, np.nan)
         if self.slots:
-            steps_m = np.linalg.norm(links.position_m - self._position_m, axis=-1)
-            self._distance_m += float(steps_m.mean())
+            steps_m = np.linalg.norm(position_m - self._position_m, axis=-1)
+            self._distance_m += float(np.nan_to_num(steps_m).mean())
         self.slots += 1
-        self._position_m = links.position_m
+        self._position_m = position_m
         self._throughput_bps += float(links.throughput_bps.mean())
         self._figures.add(links, outcome.motion)
         if outcome.decision_s is not None:

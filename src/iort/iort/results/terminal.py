@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from iort.allocator import allocator_name
-from iort.scenario.keys import Scenario
+from iort.scenario.keys import LONGEST_RUN_S, Scenario
 from iort.slot import Links
 from iort.units import to_db
 
@@ -22,7 +22,7 @@ _PLAIN_REPORT_S = 5.0  # where there is no terminal, as in a log
 _MOST_ROWS = 15
 
 # Key, label, factor and unit. A figure that the run lacks is left out.
-_FIGURES = [
+FIGURES = [
     ("energy_efficiency", "energy efficiency", 1, "bit/s/Hz/W"),
     ("qos_share", "robots at QoS", 100, "%"),
     ("worst_tenth_rate_bps_hz", "rate of the worst tenth", 1, "bit/s/Hz"),
@@ -78,9 +78,10 @@ class LiveTable:
 
     def _progress(self, links: Links) -> str:
         scenario = self._scenario
+        total = f" of {scenario.duration_s:g}" * (scenario.duration_s < LONGEST_RUN_S)
         return (
             f"{scenario.name} with {allocator_name(scenario)}: "
-            f"{(links.slot + 1) * scenario.slot_s:.1f} of {scenario.duration_s:g} s, "
+            f"{(links.slot + 1) * scenario.slot_s:.1f}{total} s, "
             f"{links.qos_met.sum()} of {len(links.robot)} robots at QoS"
         )
 
@@ -120,7 +121,7 @@ def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "right", "left"):
         table.add_column(justify=justify)
-    for key, label, factor, unit in _FIGURES:
+    for key, label, factor, unit in FIGURES:
         if (value := summary.get(key)) is not None:
             number = f"{value * factor:,.{0 if isinstance(value, int) else 2}f}"
             table.add_row(f"  {label} ", Text(number, "bold"), unit)
@@ -131,7 +132,5 @@ def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False
             f"{summary['refused_slots']} answers were refused, from {summary['first_refusal']}"
         )
         console.print(refusal, style="bold red")
-    ending = (
-        "Results" if summary["complete"] else f"Ended early. The {summary['slots']} slots so far"
-    )
+    ending = "Results" if summary["complete"] else f"The {summary['slots']} slots so far"
     console.print(f"{ending} are in {folder}", soft_wrap=True)

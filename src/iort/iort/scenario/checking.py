@@ -18,6 +18,7 @@ _TYPE_WORDS = {
     "object": "a section of keys",
     "null": "null",
 }
+_NAME_WORDS = "up to 40 letters, digits and single underscores, starting with a letter"
 _BOUND_WORDS = {
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",
@@ -27,7 +28,6 @@ _BOUND_WORDS = {
     "maxItems": "must have at most {} items",
     "maxLength": "must have at most {} characters",
     "const": "must be {}",
-    "pattern": "must be letters, digits and single underscores, and start with a letter",
 }
 
 
@@ -85,6 +85,9 @@ def _explained(error: ValidationError) -> ImpossibleValueError:
     if rule == "enum":
         fix = likely_fix(str(error.instance), schema["enum"])
         return ImpossibleValueError(where, f"{got} is not a choice. {fix}")
+    if rule == "pattern":
+        form = "a topic such as /robot/odom" if schema["pattern"].startswith("^(/") else _NAME_WORDS
+        return ImpossibleValueError(where, f"must be {form}, not {got}.")
     if rule in _BOUND_WORDS:
         expected = _BOUND_WORDS[rule].format(error.validator_value)
         return ImpossibleValueError(where, f"{expected}, not {got}.")

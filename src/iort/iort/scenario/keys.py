@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from iort.deployment.keys import Deployment
 from iort.scenario.schema import ImpossibleValueError, key
 
 FORMAT_VERSION = 1
+LONGEST_RUN_S = 1e7
 MAX_ROBOTS = 5000
 # A name becomes part of a ROS topic and of a Gazebo model.
 NAME_PATTERN = "^[A-Za-z](_?[A-Za-z0-9]){0,40}$"
@@ -50,9 +52,12 @@ class Scenario:
     setting: str = key("Which model the scenario describes.", "")
     name: str = key("A title. By default, the name of the file.", "", maxLength=200)
     seed: int = key("Decides starts, motion, fading and tasks.", 0, minimum=0, maximum=2**63 - 1)
-    duration_s: float = key("Simulated time of a run.", 60.0, exclusiveMinimum=0, maximum=1e7)
+    duration_s: float = key(
+        "Simulated time of a run.", 60.0, exclusiveMinimum=0, maximum=LONGEST_RUN_S
+    )
     slot_s: float = key("Time between radio decisions.", 0.1, minimum=0.001, maximum=1)
     allocator: AllocatorChoice = key("Who decides.", AllocatorChoice)
+    deployment: Deployment = key("Read only with real robots.", Deployment)
 
     @property
     def slots(self) -> int:

@@ -27,11 +27,10 @@ def key(description: str, default: Any = dataclasses.MISSING, **constraints: Any
     return dataclasses.field(default=default, metadata=metadata)
 
 
-@functools.cache
 def schema_of(kind: Any) -> Schema:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if dataclasses.is_dataclass(kind):
-        return _section_schema(kind)
+        return _section_schema(typing.cast(Any, kind))
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin in (typing.Union, types.UnionType):
@@ -42,6 +41,7 @@ def schema_of(kind: Any) -> Schema:
     return {"type": "null" if kind is type(None) else _JSON_TYPES[origin or kind]}
 
 
+@functools.cache
 def _section_schema(section: Any) -> Schema:
     properties, required = {}, []
     for field in dataclasses.fields(section):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from iort.answers import InvalidAnswerError
+from iort.arrays import Floats
 from iort.errors import InputError, likely_fix
 from iort.seeds import Stream, generator
 from iort.slot import LATE, Links, Motion
@@ -63,13 +64,17 @@ class WarehouseMobility:
         share = (links.slot % self._slots_per_step + 1) / self._slots_per_step
         target_m = links.position_m.copy()
         target_m[:, :2] = self._tracker.target_m(links.position_m[:, :2], share)
+        return self._motion(np.zeros(target_m.shape), target_m, fault)
+
+    def _motion(self, velocity_mps: Floats, target_m: Floats, fault: str) -> Motion:
+        traffic = self._traffic
         return Motion(
-            slot=links.slot,
-            robot=links.robot,
-            velocity_mps=np.zeros(target_m.shape),
+            slot=self._links.slot,
+            robot=self._links.robot,
+            velocity_mps=velocity_mps,
             target_m=target_m,
             tasks_done=traffic.tasks_done,
-            task_time_s=traffic.finished_task_steps * self._step_s,
+            task_time_s=traffic.finished_task_steps.astype(np.float64) * self._step_s,
             fault=fault,
         )
 

@@ -7,6 +7,8 @@ from iort.slot import Links, Poses
 from iort.warehouse.scenario import WarehouseScenario
 from iort.warehouse.uplink import Uplink
 
+_NO_SIGNAL = 1e-100  # the fading of a real robot that is not there
+
 
 class WarehouseRadio:
     def __init__(self, scenario: WarehouseScenario) -> None:
@@ -24,8 +26,10 @@ class WarehouseRadio:
         uplink, robots = self._uplink, len(self._queue_packets)
         distance_m = uplink.distance_m(self._poses.position_m)
         fading = self._rng.standard_exponential(robots)
+        if self._poses.pose_age_s is not None:
+            fading[~self._poses.present] = _NO_SIGNAL
         sent = uplink.transmit(distance_m, fading, self._queue_packets)
-        self._queue_packets = sent.queue_packets
+        self._queue_packets = sent.queue_packets * self._poses.present
         sinr = uplink.sinr(distance_m, sent.delivered_packets > 0)
         return Links(
             **vars(self._poses),
@@ -36,7 +40,7 @@ class WarehouseRadio:
             sinr=sinr,
             rate_bps_hz=np.log2(1 + sinr),
             throughput_bps=sent.delivered_packets * self._packet_bps,
-            qos_met=sent.queue_packets == 0,
-            queue_packets=sent.queue_packets,
+            qos_met=self._queue_packets == 0,
+            queue_packets=self._queue_packets,
             wanted_velocity_mps=np.full((robots, 3), np.nan),
         )

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from iort.deployment.keys import Hardware
 from iort.fleet import Limits
 from iort.scenario.keys import (
     MAX_ROBOTS,
@@ -68,7 +69,7 @@ class Radio:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Robot:
+class Robot(Hardware):
     name: str = key("Unique among the station and the robots.", pattern=NAME_PATTERN)
     kind: Literal["carrier"] = key("A body that slides any way.", "carrier")
     start_m: tuple[float, float] | None = key(

@@ -1,0 +1,1 @@
+"""What real robots need: their keys, their poses, their limits, and a station that waits."""

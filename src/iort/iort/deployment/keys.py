@@ -1,0 +1,86 @@
+"""The scenario keys of a real deployment. A simulation reads none of them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from iort.scenario.schema import ImpossibleValueError, key
+
+TOPIC_PATTERN = "^(/[A-Za-z_][A-Za-z0-9_]*)+$"
+
+
+def _refuse_simulated(key_name: str, topic: str | None) -> None:
+    if f"{topic}/".startswith("/sim/"):
+        raise ImpossibleValueError(key_name, "/sim is kept for simulations. Use another name.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PoseSource:
+    source: Literal["odometry", "localiser", "navsat"] = key(
+        "Odometry from start_m, a PoseWithCovarianceStamped in map, or a NavSatFix.", "odometry"
+    )
+    topic: str | None = key(
+        "Null is /ROBOT/odom, /ROBOT/amcl_pose or /ROBOT/fix.", None, pattern=TOPIC_PATTERN
+    )
+    start_yaw_deg: float = key("The heading at start_m, anticlockwise from east.", 0.0)
+    error_m: float = key("How far the pose may be wrong.", 0.05, minimum=0)
+    jump_m: float = key("Odometry that jumps this far is void.", 1.0, exclusiveMinimum=0)
+
+    def __post_init__(self) -> None:
+        _refuse_simulated("topic", self.topic)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnLimits:
+    """Null is the fleet's."""
+
+    radius_m: float | None = key("A circle that holds the robot.", None, exclusiveMinimum=0)
+    max_speed_mps: float | None = key("No command is faster.", None, exclusiveMinimum=0)
+    acceleration_mps2: float | None = key("No command speeds up faster.", None, exclusiveMinimum=0)
+    turn_rate_rad_s: float | None = key("The fastest turn.", None, exclusiveMinimum=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hardware:
+    """The keys that a listed robot has in either setting."""
+
+    motion: Literal["self", "iort", "gauss_markov"] = key(
+        "Who drives it when real: itself, the planner or allocator, or random wandering.", "self"
+    )
+    drive: Literal["differential", "holonomic"] = key("How its real base moves.", "differential")
+    cmd_vel_topic: str | None = key("Null is /ROBOT/cmd_vel.", None, pattern=TOPIC_PATTERN)
+    cmd_vel_type: Literal["twist_stamped", "twist"] = key("What its base takes.", "twist_stamped")
+    pose: PoseSource = key("Where its real pose comes from.", PoseSource)
+    limits: OwnLimits = key("Enforced on board. iort drives no robot without its own.", OwnLimits)
+
+    def __post_init__(self) -> None:
+        _refuse_simulated("cmd_vel_topic", self.cmd_vel_topic)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Datum:
+    latitude_deg: float = key("WGS 84.", minimum=-90, maximum=90)
+    longitude_deg: float = key("WGS 84.", minimum=-180, maximum=180)
+    altitude_m: float = key("Above the ellipsoid.", 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deployment:
+    geofence_m: tuple[tuple[float, float], ...] = key(
+        "The corners of the polygon that driven robots keep inside. Empty is the site's edge.",
+        (),
+        maxItems=1000,
+    )
+    datum: Datum | None = key("Where the origin of map is on Earth, for navsat poses.", None)
+    command_timeout_s: float = key(
+        "A robot stops when its last motion is this old.", 0.35, minimum=0.01, maximum=5
+    )
+    pose_timeout_s: float = key(
+        "A robot is stopped when its pose is this old.", 0.5, minimum=0.01, maximum=5
+    )
+    report_timeout_s: float = key(
+        "A cell is unheard when its last report is this old.", 1.0, minimum=0.01, maximum=3600
+    )
+
+    def __post_init__(self) -> None:
+        if 0 < len(self.geofence_m) < 3:
+            raise ImpossibleValueError("geofence_m", "a polygon needs at least three corners.")

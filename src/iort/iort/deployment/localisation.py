@@ -1,0 +1,112 @@
+"""A real robot's pose in `map`, from odometry or from a satellite fix."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from iort.arrays import Floats
+from iort.deployment.keys import Datum
+from iort.deployment.state_file import StateFile
+from iort.fleet import Limits
+
+_EQUATOR_M = 6_378_137.0  # WGS 84
+_ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
+_JUMP_RAD = 1.0
+_LONGEST_TRUSTED_GAP_S = 0.5  # after a longer silence, a move cannot be told from a reset
+_REMEMBER_EVERY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Pose:
+    x_m: float
+    y_m: float
+    z_m: float
+    yaw_rad: float
+
+    @property
+    def level_m(self) -> complex:
+        return complex(self.x_m, self.y_m)
+
+
+class Odometer:
+    """Odometry's origin is the start pose. After a jump that no longer holds, restart or not.
+
+    `at_start` declares that the robot stands on its start pose now, whatever its odometry reads.
+    """
+
+    def __init__(self, robot: Any, limits: Limits, file: StateFile, *, at_start: bool) -> None:
+        x_m, y_m = robot.start_m
+        self._start = Pose(x_m, y_m, 0.0, math.radians(robot.pose.start_yaw_deg))
+        self._jump_m, self._limits, self._file = robot.pose.jump_m, limits, file
+        kept = {} if at_start else file.values.get("odometry", {"origin": [0, 0, 0, 0]})
+        self.void = not at_start and (file.damaged or bool(kept.get("void")))
+        self._origin = Pose(*kept["origin"]) if "origin" in kept else None
+        self._last = Pose(*kept["last"]) if "last" in kept else None
+        self._remembered, self._last_s, self._remembered_s = self._last, -math.inf, -math.inf
+        self._remembered_void = False
+
+    def in_map(self, reading: Pose, now_s: float) -> Pose | None:
+        """None once it is void."""
+        origin = self._origin = self._origin or reading
+        self.void = self.void or self._jumped(reading, now_s)
+        self._last, self._last_s = reading, now_s
+        if self.void:
+            return None
+        turn_rad = self._start.yaw_rad - origin.yaw_rad
+        level_m = self._start.level_m + (reading.level_m - origin.level_m) * cmath.rect(1, turn_rad)
+        return Pose(
+            level_m.real, level_m.imag, reading.z_m - origin.z_m, reading.yaw_rad + turn_rad
+        )
+
+    def save(self, now_s: float) -> None:
+        """Seldom, and not at all while it stands still, to spare a robot's flash memory."""
+        last, before = self._last, self._remembered
+        if last is None or self._origin is None:
+            return
+        moved = before is None or abs(last.level_m - before.level_m) > self._jump_m / 2
+        turned = before is not None and _turn_rad(last, before) > _JUMP_RAD / 2
+        due = (moved or turned) and not self.void and now_s > self._remembered_s + _REMEMBER_EVERY_S
+        if due or self.void != self._remembered_void:
+            self._remembered, self._remembered_s, self._remembered_void = last, now_s, self.void
+            poses = {"origin": self._origin, "last": last}
+            kept = {name: list(vars(pose).values()) for name, pose in poses.items()}
+            self._file.update(odometry={**kept, "void": self.void})
+
+    def _jumped(self, reading: Pose, now_s: float) -> bool:
+        if self._last is None:
+            return False
+        elapsed_s = min(now_s - self._last_s, _LONGEST_TRUSTED_GAP_S)
+        unexplained_m = (
+            abs(reading.level_m - self._last.level_m) - self._limits.max_speed_mps * elapsed_s
+        )
+        unexplained_rad = _turn_rad(reading, self._last) - self._limits.turn_rate_rad_s * elapsed_s
+        return unexplained_m > self._jump_m or unexplained_rad > _JUMP_RAD
+
+
+def _turn_rad(one: Pose, other: Pose) -> float:
+    return abs(math.remainder(one.yaw_rad - other.yaw_rad, math.tau))
+
+
+def east_north_up(fix: Datum, origin: Datum) -> Pose:
+    """A fix in the plane that touches the ellipsoid at `origin`. It has no heading."""
+    latitude, longitude = math.radians(origin.latitude_deg), math.radians(origin.longitude_deg)
+    east = np.array([-math.sin(longitude), math.cos(longitude), 0])
+    up = _outward(latitude, longitude)
+    offset_m = _earth_centred_m(fix) - _earth_centred_m(origin)
+    east_m, north_m, up_m = (np.array([east, np.cross(up, east), up]) @ offset_m).tolist()
+    return Pose(east_m, north_m, up_m, 0.0)
+
+
+def _outward(latitude: float, longitude: float) -> Floats:
+    level = math.cos(latitude)
+    return np.array([level * math.cos(longitude), level * math.sin(longitude), math.sin(latitude)])
+
+
+def _earth_centred_m(place: Datum) -> Floats:
+    latitude, longitude = math.radians(place.latitude_deg), math.radians(place.longitude_deg)
+    normal_m = _EQUATOR_M / math.sqrt(1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2)
+    radii_m = np.array([normal_m, normal_m, normal_m * (1 - _ECCENTRICITY_SQUARED)])
+    return (radii_m + place.altitude_m) * _outward(latitude, longitude)

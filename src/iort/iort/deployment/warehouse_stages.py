@@ -1,0 +1,51 @@
+"""The warehouse's mobility, as a station runs it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from iort.deployment.legs import Legs
+from iort.slot import Links, Motion
+from iort.warehouse.contract import Floor
+from iort.warehouse.mobility import WarehouseMobility
+from iort.warehouse.scenario import WarehouseScenario
+
+_PLAN_EVERY_S = 0.5
+
+
+class StationMobility(WarehouseMobility):
+    """Real robots share no clock: each takes its next move when it has finished its last."""
+
+    def __init__(self, scenario: WarehouseScenario) -> None:
+        super().__init__(scenario)
+        self._legs = Legs(scenario, self._traffic.tile)
+        self._slots_per_step = max(1, round(_PLAN_EVERY_S / scenario.slot_s))
+        self._step_s = self._slots_per_step * scenario.slot_s
+        self._plans_per_leg = np.ceil(self._legs.leg_s / self._step_s).astype(np.int64)
+        self._cruise_mps = scenario.mobility.speed_mps
+
+    def open(self, links: Links) -> Floor | None:
+        assert links.pose_age_s is not None
+        self._legs.observe(links.position_m, links.pose_age_s, links.time_s)
+        floor = super().open(links)
+        # A planner counts a stall in moves, and a move takes a real robot many plans.
+        return floor and replace(floor, steps_stalled=floor.steps_stalled // self._plans_per_leg)
+
+    def close(self, answer: Any | None) -> Motion:
+        links, traffic, fault = self._links, self._traffic, ""
+        if self._floor is not None:
+            moves, fault = self._accepted(answer, self._floor)
+            traffic.move(moves, self._legs.on_plan)
+            self._legs.start(traffic.tile)
+        target_m = np.column_stack([self._legs.target_m(), np.zeros(len(links.robot))])
+        offset_m = np.nan_to_num(target_m - links.position_m) * (1, 1, 0)
+        distance_m = np.maximum(np.linalg.norm(offset_m, axis=1, keepdims=True), 1e-9)
+        return self._motion(offset_m / distance_m * self._cruise_mps, target_m, fault)
+
+    def _finish_step(self, links: Links) -> None:
+        legs, traffic = self._legs, self._traffic
+        legs.take_on_newcomers()
+        traffic.tile, traffic.leaving = legs.tile, np.where(legs.ready, -1, legs.origin)
+        traffic.route_round(legs.obstacles())
+        traffic.finish_step()

@@ -1,0 +1,50 @@
+"""The two halves of a real deployment: the station's nodes, and one robot's."""
+
+import os
+from pathlib import Path
+
+from iort.deployment.checks import refuse_unfit_station, robot_named
+from iort.errors import InputError, likely_fix
+from iort.loop import refuse_unrunnable
+from iort.results.folder import SCENARIO_FILE, claim_folder
+from iort.scenario.keys import Scenario
+from iort.scenario.loading import load_scenario, presets
+from iort_bringup.isolation import callers_domain, claim
+from iort_bringup.stack import NodeSpec, Stack, allocator_nodes, allocator_notices
+
+RADIO_SOURCES = ("model", "measured")
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+
+
+def station(scenario: Scenario, *, radio: str, out: Path | None) -> Stack:
+    if radio not in RADIO_SOURCES:
+        raise InputError(f"radio: '{radio}' is not a source. {likely_fix(radio, RADIO_SOURCES)}")
+    refuse_unfit_station(scenario, measured=radio == "measured")
+    refuse_unrunnable(scenario, external_allowed=True)
+    if not claim(f"station-{callers_domain()}"):
+        raise InputError("A station is already running on this machine and ROS domain.")
+    folder = claim_folder(scenario, out)
+    given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
+    nodes = [
+        NodeSpec("iort_ros", "station_radio", given | {"radio": radio}),
+        *allocator_nodes(scenario, "station_allocator", given, respawn=True),
+        NodeSpec("iort_ros", "station_mobility", given),
+        NodeSpec("iort_ros", "station_recorder", given | {"out": str(folder)}),
+    ]
+    notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
+    return Stack(folder, "/", _environment(), [*notices, *allocator_notices(scenario)], nodes)
+
+
+def on_board(source: str, name: str, *, at_start: bool) -> Stack:
+    """It has no folder. The scenario is the robot's own file, read again by its node."""
+    robot_named(load_scenario(source), name)
+    file = source if source in presets() else str(Path(source).expanduser().absolute())
+    parameters = {"scenario": file, "robot": name, "at_start": at_start}
+    node = NodeSpec("iort_ros", "on_board_fleet", parameters, name=f"fleet_{name}")
+    return Stack(Path(), "/", _environment(), [f"{name} starts unarmed."], [node])
+
+
+def _environment() -> dict[str, str]:
+    if any(map(os.environ.get, _PROFILE_VARIABLES)):
+        return {}
+    return {_PROFILE_VARIABLES[0]: str(Path(__file__).with_name("lossy_link.xml"))}

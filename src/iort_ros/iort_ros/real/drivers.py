@@ -1,0 +1,77 @@
+"""What the robots' radio drivers say: the cells they hear, and what they applied."""
+
+import math
+import time
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from iort.deployment.measured_channel import MeasuredChannel
+from iort.slot import Links
+from iort_ros import topics
+from iort_ros.health import Health
+from iort_ros.node import ScenarioNode
+
+COLUMNS = tuple(
+    name for name in topics.MEASUREMENTS.type.get_fields_and_field_types() if name != "slot"
+)
+
+
+def radio_ids(scenario: Any) -> list[int]:
+    """[cell]. A cell with no `radio_id` goes by its index."""
+    own = (getattr(cell, "radio_id", None) for cell in scenario.cells)
+    return [index if radio_id is None else radio_id for index, radio_id in enumerate(own)]
+
+
+class DriverReports:
+    def __init__(self, node: ScenarioNode, health: Health) -> None:
+        self._node, self._health = node, health
+        self._robots = [robot.name for robot in node.scenario.fleet.members()]
+        self._timeout_s = node.scenario.deployment.report_timeout_s
+        self._cell_index = {each: index for index, each in enumerate(radio_ids(node.scenario))}
+        self._channel: MeasuredChannel | None = None
+        self._applied = np.full((len(self._robots), 5), np.nan)
+        self._applied_s = np.full(len(self._robots), -np.inf)
+        self._measurements = topics.MEASUREMENTS.publisher(node)
+        for index, robot in enumerate(self._robots):
+            topics.APPLIED.of(robot).overhear(node, partial(self._on_applied, index))
+
+    def feed(self, channel: MeasuredChannel) -> None:
+        self._channel = channel
+        for index, robot in enumerate(self._robots):
+            topics.REPORT.of(robot).overhear(self._node, partial(self._on_report, channel, index))
+
+    def _on_report(self, channel: MeasuredChannel, robot: int, report: Any) -> None:
+        if problem := channel.report(robot, report.cell_id, report.rsrp_dbm, time.monotonic()):
+            self._health.report(f"{self._robots[robot]} cell report", problem, for_s=2)
+
+    def _on_applied(self, robot: int, applied: Any) -> None:
+        measured = (
+            next(iter(each), math.nan) for each in (applied.sinr_db, applied.throughput_bps)
+        )
+        cell = self._cell_index.get(applied.cell_id, -1)
+        self._applied[robot] = (cell, applied.subchannel, applied.power_w, *measured)
+        self._applied_s[robot] = time.monotonic()
+
+    def publish(self, links: Links) -> None:
+        now_s = time.monotonic()
+        fresh = now_s - self._applied_s < self._timeout_s
+        cell, subchannel, power_w, sinr_db, bps = np.where(fresh, self._applied.T, np.nan).tolist()
+        rsrp_dbm = np.full(len(cell), np.nan)
+        if self._channel:
+            rsrp_dbm = self._channel.serving_dbm(links.cell, links.subchannel, now_s)
+            hearing = self._channel.gain(now_s).max(axis=(1, 2)) > 0
+            for robot, hears in zip(self._robots, hearing, strict=True):
+                self._health.report(f"{robot} channel", "" if hears else "it hears no cell")
+        self._measurements.publish(
+            topics.MEASUREMENTS.type(
+                slot=links.slot,
+                applied_cell=cell,
+                applied_subchannel=subchannel,
+                applied_power_w=power_w,
+                measured_rsrp_dbm=rsrp_dbm.tolist(),
+                measured_sinr_db=sinr_db,
+                measured_throughput_bps=bps,
+            )
+        )

@@ -1,0 +1,73 @@
+"""The station's `radio` node: slots open on a steady timer, with whatever poses have come."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from iort.allocator import Allocator, make_allocator
+from iort.deployment.checks import refuse_unfit_station
+from iort.deployment.disaster_stages import StationRadio
+from iort.deployment.measured_channel import MeasuredChannel
+from iort.disaster.scenario import DisasterScenario
+from iort.scenario.keys import AllocatorChoice
+from iort.setting import Stage
+from iort.slot import Links, Poses
+from iort_ros import topics
+from iort_ros.process import every, run_alone
+from iort_ros.radio import RadioNode
+from iort_ros.real.drivers import DriverReports
+
+_FALLBACK = AllocatorChoice(name="search")  # needs no weights, and starts from the last answer
+_FIRST_WAIT_S = 1.0  # for robots to be discovered, so that a start is not a list of faults
+
+
+class StationRadioNode(RadioNode):
+    """Its `radio` parameter is model or measured."""
+
+    def make_stage(self) -> tuple[Stage[Poses, Links], Allocator[Any, Any] | None]:
+        measured = self.declare_parameter("radio", "model").value == "measured"
+        scenario = self.scenario
+        refuse_unfit_station(scenario, measured=measured)
+        self._drivers = DriverReports(self, self.health)
+        if not isinstance(scenario, DisasterScenario):
+            return super().make_stage()
+        channel = MeasuredChannel(scenario) if measured else None
+        if channel:
+            self._drivers.feed(channel)
+        return StationRadio(scenario, channel), make_allocator(
+            replace(scenario, allocator=_FALLBACK)
+        )
+
+    def listen(self) -> None:
+        self._made_s = time.monotonic()
+        topics.POSES.overhear(self, self._on_real_poses)
+        every(self, self.scenario.slot_s, self._on_timer)
+
+    def _on_real_poses(self, message: Any) -> None:
+        message.time_s = time.monotonic()  # never another machine's clock
+        self.merge(message)
+
+    def _on_timer(self) -> None:
+        poses = self.board.aged(time.monotonic())
+        assert poses.pose_age_s is not None
+        stale = poses.pose_age_s >= self.scenario.deployment.pose_timeout_s
+        if not self.opened_slots and stale.any() and poses.time_s < self._made_s + _FIRST_WAIT_S:
+            return
+        problems = np.select(
+            [np.isinf(poses.pose_age_s), ~poses.present, stale],
+            ["it has not joined", "it has left", "it is stale"],
+            "",
+        )
+        for robot, problem in zip(poses.robot, problems.tolist(), strict=True):
+            self.health.report(f"{robot} at the station", problem)
+        self.open_slot(poses)
+
+    def report(self, links: Links, **about_answer: Any) -> None:
+        super().report(links, **about_answer)
+        self._drivers.publish(links)
+
+
+def main() -> None:
+    run_alone(StationRadioNode)
