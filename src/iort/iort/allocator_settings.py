@@ -14,6 +14,6 @@ def allocator_settings(scenario: Scenario, kind: type[Settings]) -> Settings:
     """`kind` declares its fields with `key(...)`. A misspelt or impossible one is refused."""
     given = scenario.allocator.settings
     try:
-        return build(kind, checked(given, schema_of(kind))) if given else kind()  # type: ignore[arg-type]
+        return build(kind, checked(given, schema_of(kind))) if given else kind()
     except ImpossibleValueError as error:
         raise InputError(f"{scenario.name}: allocator.settings.{error}") from None

@@ -1,14 +1,13 @@
 """Turns a search's best plans into one answer, in which as many needs as can be are met exactly."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from iort.arrays import Bools, Floats
 from iort.disaster.allocators.plans import Plans
 from iort.disaster.allocators.problem import Problem
-from iort.disaster.allocators.water_filling import Filled, fill
-from iort.disaster.contract import Allocation
-from iort.disaster.links import meets_qos
+from iort.disaster.allocators.water_filling import MAX_SPEND_BPS_HZ, Filled, fill
 
 _ITERATIONS = 12
 _SETTLING = 8
@@ -18,45 +17,54 @@ _CONCESSION_ROUNDS = 3
 _SINGLE_CONCESSIONS = 4
 
 
-def finished(problem: Problem, plans: Plans) -> Allocation:
+@dataclass(frozen=True, order=True)
+class Finished:
+    """Ordered as the model orders allocations."""
+
+    needs_met: int
+    efficiency: float
+    plan: Plans = field(compare=False)  # one
+    shortfall: Floats = field(compare=False)  # [robot]; 0 where the need is met
+
+    @classmethod
+    def best_of(cls, filled: Filled) -> "Finished":
+        met = filled.needs_met()
+        row = np.lexsort((filled.efficiency, met.sum(axis=1)))[-1:]
+        shortfall = (filled.shortfall() * ~met)[row[0]]
+        return cls(int(met[row].sum()), filled.efficiency[row[0]], filled.plans[row], shortfall)
+
+
+def finished(problem: Problem, plans: Plans) -> Finished:
     filled = fill(problem, plans, _ITERATIONS, _SETTLING)
-    tried = [filled]
-    # The most efficient plan may fall short only because its powers have not settled.
-    if filled.needs_met()[filled.merit().argmax()] < len(problem.robot):
-        for spend in ({}, {"max_spend_bps_hz": _ANY_COST_BPS_HZ}):
-            tried.append(fill(problem, filled.plans, _ITERATIONS, _LONG_SETTLING, **spend))
-    filled, row = _best(tried)
+    best = Finished.best_of(filled)
+    # The most promising plan may fall short only because its powers have not settled.
+    if not filled.needs_met()[filled.merit().argmax()].all():
+        for most in (MAX_SPEND_BPS_HZ, _ANY_COST_BPS_HZ):
+            filled = fill(problem, filled.plans, _ITERATIONS, _LONG_SETTLING, max_spend_bps_hz=most)
+            best = max(best, Finished.best_of(filled))
+            if filled.needs_met().all():
+                break
     for _ in range(_CONCESSION_ROUNDS):
-        if filled.needs_met()[row] == len(problem.robot):
+        short = (best.shortfall > 0) & (best.plan.need_bps_hz[0] > problem.least_bps_hz)
+        if not short.any():
             break
-        tried.append(fill(problem, _concessions(filled, row), 2 * _ITERATIONS, _LONG_SETTLING))
-        filled, row = _best(tried)
-        if filled is not tried[-1]:
+        filled = fill(problem, _concessions(problem, best, short), 2 * _ITERATIONS, _LONG_SETTLING)
+        if (rival := Finished.best_of(filled)) <= best:
             break
-    return problem.allocation(filled.plans.option[row], filled.plans.power_w[row])
+        best = rival
+    return best
 
 
-def _best(tried: list[Filled]) -> tuple[Filled, int]:
-    """By the model's order: the most needs met, then the highest efficiency."""
-    rows = [
-        (filled, int(np.lexsort((filled.efficiency, filled.needs_met()))[-1])) for filled in tried
-    ]
-    return max(rows, key=lambda pair: (pair[0].needs_met()[pair[1]], pair[0].efficiency[pair[1]]))
-
-
-def _concessions(filled: Filled, row: int) -> Plans:
-    """Copies of a plan that each give up the needs of some robots who fall short.
+def _concessions(problem: Problem, best: Finished, short: Bools) -> Plans:
+    """Copies of the plan that each give up the needs of some robots who fall short.
 
     The power spent on them is then saved, and no longer keeps others from their own needs.
     """
-    problem, need_bps_hz = filled.coupling.problem, filled.plans.need_bps_hz[row]
-    short = ~meets_qos(filled.rate_bps_hz[row], problem.need_bps_hz)
-    short &= need_bps_hz > problem.least_bps_hz
-    place = np.argsort(np.argsort(-filled.shortfall()[row] * short))
+    place = np.argsort(np.argsort(-best.shortfall * short))
     worst = place < np.array([[1], [0.75], [0.5], [0.25]]) * short.sum()
     single = place == np.arange(min(_SINGLE_CONCESSIONS, short.sum()))[:, None]
     conceded = np.concatenate([worst, single]) & short
-    plans = filled.plans[np.full(len(conceded), row)]
+    plans = best.plan[np.zeros(len(conceded), dtype=np.int64)]
     # The prices of the struggle would take long to fall, so they start again.
     fresh = Plans.of(problem, plans.option, plans.power_w * ~conceded)
-    return replace(fresh, need_bps_hz=np.where(conceded, problem.least_bps_hz, need_bps_hz))
+    return replace(fresh, need_bps_hz=np.where(conceded, problem.least_bps_hz, plans.need_bps_hz))

@@ -104,7 +104,8 @@ def _own_gain_bps_hz(filled: Filled, prospects: Prospects, first: Ints) -> Float
     """[plan, robot, option]: the change in the robot's own value."""
     plans, problem = filled.plans, filled.coupling.problem
     present = prospects.value_bps_hz.take(first + plans.option)
-    usable = problem.usable.reshape(len(problem.robot), -1)
+    # A seat in which it would buy no rate is no move, and would crowd out those that are.
+    usable = problem.usable.reshape(len(problem.robot), -1) & (prospects.rate_bps_hz > 0)
     gain = np.where(usable, prospects.value_bps_hz - present[..., None], _FORBIDDEN_BPS_HZ)
     may_leave = (plans.need_bps_hz == 0) & (plans.option < problem.no_option)
     gain[..., problem.no_option :] = np.where(may_leave, -present, _FORBIDDEN_BPS_HZ)[..., None]

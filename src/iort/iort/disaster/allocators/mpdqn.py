@@ -38,7 +38,7 @@ def q_value(q: Layers, action: Any, parameter: Any, concatenate: Any = np.concat
     return forward(q, concatenate([action, parameter], -1))[..., 0]
 
 
-def rate_bps_hz(first_order_bps_hz: Floats, need_bps_hz: Floats, parameter: Floats) -> Floats:
+def rate_bps_hz(first_order_bps_hz: Floats, need_bps_hz: Floats, parameter: Any) -> Floats:
     """The rate that a parameter stands for. The mover's power is the one that gives it."""
     return np.maximum(first_order_bps_hz + _REACH_BPS_HZ * parameter, need_bps_hz)
 

@@ -44,6 +44,8 @@ def refuse_large(robots: int, cells: int, subchannels: int, where: str = "") -> 
 
 
 class Optimum(Allocator[Observation, Allocation]):
+    observes = "every heard gain, and backhaul"
+
     def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         sizes = len(scenario.fleet.members()), len(scenario.cells), scenario.radio.subchannels
@@ -155,7 +157,7 @@ def _best(problem: Problem, plans: Plans) -> Plans:
         hurt=np.where(restarts, favoured * quiet * 100, again.hurt),
     )
     final, efficiency = _climbed(problem, start, again)
-    return final[efficiency.argmax(keepdims=True)]
+    return final[efficiency.argmax(axis=0, keepdims=True)]
 
 
 def _headroom_bps_hz(coupling: Coupling, plans: Plans, efficiency: float) -> Floats:

@@ -45,6 +45,11 @@ class Plans:
             values[rows] = getattr(plans, name)
 
 
+def sums_at(index: Ints, values: Floats, size: int) -> Floats:
+    """[size]: the sum of the values at each index, whatever shape the two share."""
+    return np.bincount(index.ravel(), values.ravel(), size).astype(np.float64, copy=False)
+
+
 class Coupling:
     """Who interferes with whom under given options. The work grows with the heard lists.
 
@@ -69,12 +74,11 @@ class Coupling:
         self._cross_seat = first_seat[..., None] + problem.heard_cell * subchannels
 
     def by_seat(self, values: Floats) -> Floats:
-        return np.bincount(self.seat.ravel(), values.ravel(), self.seats)
+        return sums_at(self.seat, values, self.seats)
 
     def by_cell(self, values: Floats) -> Floats:
         """[plan, cell]: the sums of `values` [plan, robot]."""
-        sums = np.bincount(self.cell.ravel(), values.ravel(), self.cells)
-        return sums.reshape(len(values), -1)
+        return sums_at(self.cell, values, self.cells).reshape(len(values), -1)
 
     def members(self) -> Floats:
         """[plan, cell]: how many robots each cell seats."""
@@ -91,8 +95,7 @@ class Coupling:
 
     def harm(self, hurt: Floats) -> Floats:
         """For each seat, what a watt sent there costs the robots of other cells."""
-        costs = self._cross_gain * hurt[..., None]
-        return np.bincount(self._cross_seat.ravel(), costs.ravel(), self.seats)
+        return sums_at(self._cross_seat, self._cross_gain * hurt[..., None], self.seats)
 
     def within_budget(self, power_w: Floats) -> tuple[Floats, Floats]:
         """The powers scaled to fit, and the share of its budget that each [plan, cell] asked."""

@@ -5,7 +5,7 @@ A seat is a cell's subchannel. A robot's `option` is a seat in its own list of h
 power, and a robot that sits there is not served. So no array needs a special case.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -74,6 +74,11 @@ class Problem:
     def option_at(self, robot: Ints, cell: Ints, subchannel: Ints) -> Ints:
         """An option in nowhere if the robot does not hear that cell."""
         return self._rank.ravel()[robot * self.cells + cell] * self.subchannels + subchannel
+
+    def following(self, option: Ints, power_w: Floats) -> "Problem":
+        """The same slot, as if this had been the last one's answer."""
+        cell, subchannel = np.divmod(self.option_seat[self.robot, option], self.subchannels)
+        return replace(self, last_cell=cell, last_subchannel=subchannel, last_power_w=power_w)
 
     def allocation(self, option: Ints, power_w: Floats) -> Allocation:
         """For the whole fleet. A robot with no power is not served."""

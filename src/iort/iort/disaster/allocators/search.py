@@ -22,12 +22,13 @@ START_ITERATIONS = 8
 CHILD_ITERATIONS = 5
 _PARENT_ITERATIONS = 2
 _FINALISTS = 4
+_STRICT = 30.0
 _TIGHT_START_BONUS = 0.5  # a start with fewer cells on looks worse at first than it will end
 
 # Rows are robots, starts, lineages in the first round and in the last, rounds, and the brood.
 # Other fleets fall between the rows. From cold, a hundred robots fit a slot of 0.1 s.
 _COLD_EFFORT = np.array(
-    [(5, 48, 24, 12, 6, 4), (25, 40, 20, 4, 16, 4), (100, 12, 5, 1, 18, 3), (1000, 2, 1, 1, 12, 2)]
+    [(5, 96, 48, 24, 8, 4), (25, 40, 20, 4, 16, 4), (100, 12, 5, 1, 18, 3), (1000, 2, 1, 1, 12, 2)]
 )
 _WARM_EFFORT = np.array(
     [(5, 32, 12, 6, 2, 4), (25, 12, 4, 2, 5, 4), (100, 3, 2, 1, 5, 3), (1000, 1, 1, 1, 3, 1)]
@@ -64,6 +65,8 @@ class Effort:
 class Search(Allocator[Observation, Allocation]):
     """Judges each move by its first-order estimate. A subclass may judge otherwise."""
 
+    observes = "every heard gain, backhaul, and its last answer"
+
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, SearchSettings)
@@ -75,12 +78,18 @@ class Search(Allocator[Observation, Allocation]):
         problem = problem_of(observation)
         if problem is None:
             return Allocation.nobody(len(observation.robot))
-        return finished(problem, self._finalists(problem, Effort.of(problem, self._settings)))
+        effort = Effort.of(problem, self._settings)
+        best = finished(problem, self._finalists(problem, effort))
+        if best.needs_met < len(problem.robot):
+            # The first search lets efficiency outweigh a slight shortfall. The model does not.
+            retry = problem.following(best.plan.option[0], best.plan.power_w[0])
+            best = max(best, finished(problem, self._finalists(retry, effort, _STRICT)))
+        return problem.allocation(best.plan.option[0], best.plan.power_w[0])
 
-    def _finalists(self, problem: Problem, effort: Effort) -> Plans:
+    def _finalists(self, problem: Problem, effort: Effort, strictness: float = 1.0) -> Plans:
         """A lineage goes on from its best child even if that is worse, and keeps its record."""
         filled = fill(problem, starts(problem, effort.starts, self.rng), START_ITERATIONS)
-        records = _Records(filled.plans, filled.merit())
+        records = _Records(filled.plans, filled.merit(strictness))
         handicap = _TIGHT_START_BONUS * np.log1p(filled.coupling.circuit_w())
         lineage, plans = np.arange(effort.starts), filled.plans
         for done, width in enumerate(effort.lineages):
@@ -88,12 +97,12 @@ class Search(Allocator[Observation, Allocation]):
             survivors = np.argsort(-standing[lineage])[:width]
             lineage = lineage[survivors]
             parents = fill(problem, plans[survivors], _PARENT_ITERATIONS)
-            records.offer(lineage, parents.plans, parents.merit())
+            records.offer(lineage, parents.plans, parents.merit(strictness))
 
             moves = list_moves(parents)
             brood = offspring(moves, self.judge(moves), effort.brood, self.rng)
             children = fill(problem, brood, CHILD_ITERATIONS)
-            merit = children.merit()
+            merit = children.merit(strictness)
             best = merit.reshape(len(lineage), -1).argmax(axis=1)
             best += effort.brood * np.arange(len(lineage))
             plans = children.plans[best]

@@ -4,13 +4,14 @@ import numpy as np
 
 from iort.arrays import Bools, Floats, Ints
 from iort.disaster.allocators.admission import FIT_TOLERANCE_BPS_HZ
-from iort.disaster.allocators.plans import Plans
+from iort.disaster.allocators.plans import Plans, sums_at
 from iort.disaster.allocators.problem import TINY, Problem
 
 _DECISIVE = 1000.0  # more than any difference between two logarithms of gain
 _SPARE_CELLS = (0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 2)  # kept on beyond the fewest, by each in turn
 _SMALL_FLEET = 12  # up to here, a fresh start can overtake the last answer within one slot
-_COVERAGE_WEIGHTS = (0.01, 1.5)  # bit/s/Hz of backhaul for each doubling of one robot's gain
+_LEAST_COVERAGE_WEIGHT = 0.01  # bit/s/Hz of backhaul for each doubling of one robot's gain
+_COVERAGE_SPAN = 150.0  # the most, over the least
 _USEFUL_BPS_HZ = 8.0  # for each subchannel: more backhaul than this is seldom filled
 _RESEATED = 1.5  # robots, on average, in each variation of the last answer
 
@@ -19,7 +20,8 @@ def starts(problem: Problem, count: int, rng: np.random.Generator) -> Plans:
     """If there was a last slot, its answer is the first plan, and others are variations of it."""
     robots, up = len(problem.robot), problem.budget_w > 0
     last = problem.option_at(problem.robot, problem.last_cell, problem.last_subchannel)
-    keeps = np.tile(problem.usable.reshape(robots, -1)[problem.robot, last], (count, 1))
+    seat, usable = problem.option_seat[problem.robot, last], problem.usable.reshape(robots, -1)
+    keeps = np.tile(usable[problem.robot, last] & (np.bincount(seat)[seat] == 1), (count, 1))
     on, opened = np.tile(up, (count, 1)), np.zeros((count, problem.cells), dtype=bool)
     heirs = 0
     if keeps.any():
@@ -60,7 +62,7 @@ def _thinned(problem: Problem, on: Bools, protected: Bools, rng: np.random.Gener
     wanted_seats = wanted + np.resize(_SPARE_CELLS, plans) * seats[:-1].max()
 
     strength = np.log2(1 + problem.gain_per_w.mean(axis=-1))
-    coverage_weight = np.exp(rng.uniform(*np.log(_COVERAGE_WEIGHTS), (plans, 1)))
+    coverage_weight = _LEAST_COVERAGE_WEIGHT * _COVERAGE_SPAN ** rng.random((plans, 1))
     # Few cells make few sets, and chance can try them all.
     chance = (4 + 80 * coverage_weight) * rng.lognormal(size=(plans, 1)) / cells**1.3
     worth = np.minimum(problem.backhaul_bps_hz, _USEFUL_BPS_HZ * problem.subchannels)
@@ -69,7 +71,7 @@ def _thinned(problem: Problem, on: Bools, protected: Bools, rng: np.random.Gener
         heard = strength * on[:, problem.heard_cell]
         favourite = problem.heard_cell[problem.robot, heard.argmax(axis=-1)] + plan[:, None] * cells
         lead = np.diff(np.sort(heard)[..., -2:])
-        loss = np.bincount(favourite.ravel(), lead.ravel(), on.size).reshape(on.shape)
+        loss = sums_at(favourite, lead, on.size).reshape(on.shape)
         closed = np.where(closable, worth + coverage_weight * loss, np.inf).argmin(axis=1)
         on[plan, closed] &= ~closable[plan, closed]
     return on

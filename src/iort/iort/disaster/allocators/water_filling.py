@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from iort.arrays import Floats, Ints
+from iort.arrays import Bools, Floats
 from iort.disaster.allocators.plans import Coupling, Plans
 from iort.disaster.allocators.problem import TINY, Problem
 from iort.disaster.links import meets_qos
@@ -17,7 +17,6 @@ from iort.disaster.links import meets_qos
 LN2 = float(np.log(2))
 MAX_SPEND_BPS_HZ = 50.0  # the most that one robot's need may cost the fleet during a search
 _DAMPING = 0.7  # undamped, two robots on one subchannel take turns to back off
-_SHORTFALL_WEIGHT = 1.0
 _NEVER_BPS_HZ = 1e9  # the lack of a seat that takes no share of the spare backhaul
 _MAX_SURCHARGE = 1e12
 _SETTLED = 1e-6  # a relative change in power, well inside the margin
@@ -43,14 +42,14 @@ class Filled:
         need_bps_hz = self.coupling.problem.need_bps_hz
         return np.maximum(need_bps_hz - self.rate_bps_hz, 0) / (need_bps_hz + TINY)
 
-    def needs_met(self) -> Ints:
-        """[plan]."""
-        return meets_qos(self.rate_bps_hz, self.coupling.problem.need_bps_hz).sum(axis=-1)
+    def needs_met(self) -> Bools:
+        """[plan, robot]."""
+        return meets_qos(self.rate_bps_hz, self.coupling.problem.need_bps_hz)
 
-    def merit(self) -> Floats:
+    def merit(self, strictness: float = 1.0) -> Floats:
         """[plan]: what a search climbs. It forgives the slight shortfall of unfinished powers."""
         missed = -np.expm1(-3 * self.shortfall()).sum(axis=-1)
-        weight = _SHORTFALL_WEIGHT / np.sqrt(self.rate_bps_hz.shape[-1])
+        weight = strictness / np.sqrt(self.rate_bps_hz.shape[-1])
         return np.log(self.efficiency + TINY) - weight * missed
 
 

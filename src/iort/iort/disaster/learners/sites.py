@@ -40,7 +40,7 @@ def random_snapshot(
     scenario: DisasterScenario, sites: Sites, rng: np.random.Generator
 ) -> Observation:
     def within(bounds: tuple[float, float], size: int = 1) -> Floats:
-        return np.exp(rng.uniform(*np.log(bounds), size))
+        return bounds[0] * (bounds[1] / bounds[0]) ** rng.random(size)
 
     radio = scenario.radio
     cells, subchannels = round(within(sites.cells)[0]), round(within(sites.subchannels)[0])
