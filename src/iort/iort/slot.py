@@ -47,6 +47,12 @@ class Links(Poses):
     queue_packets: Ints  # still waiting after this slot; 0 in the disaster
     wanted_velocity_mps: Floats  # [robot, 3] the allocator's wish; NaN for none
     fault: str = ""  # why the allocator's answer was not used: LATE, or what was wrong with it
+    # Why each link is as it is. Every radio fills these in.
+    path_gain: Floats | None = None  # a ratio, without fading; to its best cell if it has none
+    fading: Floats | None = None  # a ratio, on top of that; 0 for a robot with no cell
+    interference_w: Floats | None = None  # at the receiver
+    interferer: Ints | None = None  # the robot whose link interferes most
+    interferer_w: Floats | None = None  # that link's part of the interference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +66,7 @@ class Motion:
     tasks_done: Ints  # [robot] so far; 0 in the disaster
     task_time_s: Floats  # [robot] the time that those tasks took
     fault: str = ""  # as in Links, for the planner's answer
+    goal_m: Floats | None = None  # [robot, 3] its task; NaN for none; None in the disaster
 
     @classmethod
     def standstill(cls, robot: tuple[str, ...]) -> "Motion":

@@ -21,3 +21,10 @@ float64[] throughput_bps       # [robot] bit/s
 bool[] qos_met                 # [robot] its rate is enough; in the warehouse, no packet waits
 int64[] queue_packets          # [robot] packets still waiting; 0 in the disaster
 float64[] wanted_velocity_mps  # [robot, 3] m/s, in map: the allocator's wish; NaN for none
+
+# Why each link is as it is.
+float64[] path_gain            # [robot] power ratio without fading, to its cell, or else its best
+float64[] fading               # [robot] power ratio on top of that; 0 for a robot with no cell
+float64[] interference_w       # [robot] W at the receiver, from all other links
+int64[] interferer             # [robot] index of the robot whose link interferes most
+float64[] interferer_w         # [robot] W at the receiver, from that link alone

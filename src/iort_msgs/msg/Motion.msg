@@ -11,3 +11,4 @@ float64[] velocity_mps      # [robot, 3] m/s, in map; used where there is no tar
 float64[] target_m          # [robot, 3] m, in map: where to be at the next slot; NaN for none
 int64[] tasks_done          # [robot] count so far; 0 in the disaster
 float64[] task_time_s       # [robot] s that those tasks took
+float64[] goal_m            # [robot, 3] m, in map: its task; NaN for none; empty in the disaster

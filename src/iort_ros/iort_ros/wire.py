@@ -41,7 +41,7 @@ def from_message(message: Any, kind: type[T]) -> T:
 
 def _shaped(name: str, flat: np.ndarray, earlier: dict[str, Any]) -> np.ndarray:
     """An array of the wrong size stays flat, for the receiver's check to name."""
-    if name.endswith(("position_m", "velocity_mps", "target_m")):
+    if name.endswith(("position_m", "velocity_mps", "target_m", "goal_m")):
         shape: tuple[int, ...] = (-1, 3)
     elif name in ("steps_to_go", "ranking"):
         shape = (-1, 5)

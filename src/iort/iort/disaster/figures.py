@@ -10,6 +10,7 @@ from iort.disaster.contract import Allocation
 from iort.disaster.links import energy_efficiency
 from iort.disaster.network import network_of
 from iort.disaster.scenario import DisasterScenario
+from iort.handovers import Handovers
 from iort.slot import Links, Motion
 
 
@@ -21,11 +22,11 @@ class DisasterFigures:
         self._efficiency = self._worst_tenth_bps_hz = 0.0
         self._handovers = 0
         self._cell_bps = np.zeros(len(scenario.cells))
-        self._serving_cell = np.full(len(scenario.fleet.members()), -1)
+        self._changes = Handovers(len(scenario.fleet.members()))
 
     def add(self, links: Links, motion: Motion) -> None:
         allocation = Allocation(links.cell, links.subchannel, links.power_w)
-        rate_bps_hz, served = links.rate_bps_hz, links.cell >= 0
+        rate_bps_hz = links.rate_bps_hz
         present_bps_hz = np.sort(rate_bps_hz[links.present])
         self._slots += 1
         self._efficiency += float(energy_efficiency(rate_bps_hz, allocation, self._circuit_w))
@@ -34,9 +35,7 @@ class DisasterFigures:
         tenth = max(1, math.ceil(len(present_bps_hz) / 10))
         self._worst_tenth_bps_hz += float(present_bps_hz[:tenth].sum()) / tenth
         self._cell_bps += sum_by_index(links.throughput_bps, links.cell, len(self._cell_bps))
-        moved = served & (self._serving_cell >= 0) & (links.cell != self._serving_cell)
-        self._handovers += int(moved.sum())
-        self._serving_cell = np.where(served, links.cell, self._serving_cell)
+        self._handovers += int((self._changes.left(links.cell) >= 0).sum())
 
     def summary(self) -> dict[str, Any]:
         slots, robot_slots, scenario = self._slots, max(1, self._robot_slots), self._scenario

@@ -8,6 +8,7 @@ import numpy as np
 from iort.answers import InvalidAnswerError
 from iort.arrays import Floats
 from iort.disaster import links
+from iort.disaster.causes import link_causes
 from iort.disaster.channel import Channel
 from iort.disaster.contract import (
     Allocation,
@@ -42,10 +43,10 @@ class DisasterRadio:
     def open(self, poses: Poses) -> Observation:
         self._slot += 1
         self._poses = poses
-        self._gain, mean_gain = self.measure(poses)
+        self._gain, self._mean_gain = self.measure(poses)
         most_heard = self._radio.heard_cells
         self._observation = replace(
-            snapshot(self._gain, self._network, self._qos_bps_hz, mean_gain, most_heard),
+            snapshot(self._gain, self._network, self._qos_bps_hz, self._mean_gain, most_heard),
             slot=self._slot,
             time_s=poses.time_s,
             robot=poses.robot,
@@ -82,6 +83,7 @@ class DisasterRadio:
             if wanted_mps is None
             else wanted_mps,
             fault=fault,
+            **link_causes(self._gain, self._mean_gain, allocation),
         )
 
     def _accepted(self, answer: Any | None) -> tuple[Allocation, str]:

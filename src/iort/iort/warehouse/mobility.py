@@ -67,7 +67,9 @@ class WarehouseMobility:
         return self._motion(np.zeros(target_m.shape), target_m, fault)
 
     def _motion(self, velocity_mps: Floats, target_m: Floats, fault: str) -> Motion:
-        traffic = self._traffic
+        traffic, goal_m = self._traffic, np.zeros(target_m.shape)
+        goal_m[:, :2] = self._grid.centre_m[traffic.goal]
+        goal_m[~traffic.has_task] = np.nan
         return Motion(
             slot=self._links.slot,
             robot=self._links.robot,
@@ -76,6 +78,7 @@ class WarehouseMobility:
             tasks_done=traffic.tasks_done,
             task_time_s=traffic.finished_task_steps.astype(np.float64) * self._step_s,
             fault=fault,
+            goal_m=goal_m,
         )
 
     def _finish_step(self, links: Links) -> None:

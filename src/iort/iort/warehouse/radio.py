@@ -4,6 +4,7 @@ import numpy as np
 
 from iort.seeds import Stream, generator
 from iort.slot import Links, Poses
+from iort.warehouse.causes import link_causes
 from iort.warehouse.scenario import WarehouseScenario
 from iort.warehouse.uplink import Uplink
 
@@ -43,4 +44,5 @@ class WarehouseRadio:
             qos_met=self._queue_packets == 0,
             queue_packets=self._queue_packets,
             wanted_velocity_mps=np.full((robots, 3), np.nan),
+            **link_causes(uplink, distance_m, fading, sinr),
         )

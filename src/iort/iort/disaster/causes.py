@@ -1,0 +1,35 @@
+"""What made each link what it was: path loss, fading, and who interfered."""
+
+from typing import Any
+
+import numpy as np
+
+from iort.arrays import Floats
+from iort.disaster.contract import Allocation
+
+_TINY = np.finfo(np.float64).tiny
+
+
+def link_causes(gain: Floats, mean_gain: Floats, allocation: Allocation) -> dict[str, Any]:
+    """The fields of `Links` that explain it, from `gain` [robot, cell, subchannel].
+
+    `mean_gain` [robot, cell] has no fading. A robot that is not served gets its best cell's.
+    """
+    robots, cells, subchannels = gain.shape
+    robot, subchannel, served = np.arange(robots), allocation.subchannel, allocation.cell >= 0
+    cell = np.where(served, allocation.cell, mean_gain.argmax(axis=-1))
+    # Robots that are not served land in the spare last row, so they meet no interference.
+    holder = np.full((subchannels + 1, cells), -1)
+    holder[subchannel, cell] = robot
+    sharer, tuned_gain = holder[subchannel], gain[robot, :, subchannel]
+    received_w = tuned_gain * allocation.power_w[sharer] * (sharer >= 0)
+    received_w[robot, cell] = 0
+    loudest = received_w.argmax(axis=-1)
+    path_gain, loudest_w = mean_gain[robot, cell], received_w[robot, loudest]
+    return {
+        "path_gain": path_gain,
+        "fading": tuned_gain[robot, cell] * served / np.maximum(path_gain, _TINY),
+        "interference_w": received_w.sum(axis=-1),
+        "interferer": np.where(loudest_w > 0, sharer[robot, loudest], -1),
+        "interferer_w": loudest_w,
+    }
