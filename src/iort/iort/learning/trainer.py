@@ -39,10 +39,14 @@ def _under(prefix: str, state: Arrays) -> Arrays:
 
 
 def _figures(gathered: Arrays) -> dict[str, float]:
-    figures = {name: float(array) for name, array in gathered.items() if not array.ndim}
+    figures = {name: array for name, array in gathered.items() if not array.ndim}
     if not figures and "reward" in gathered and gathered["reward"].size:
         return {"reward": float(gathered["reward"].mean())}
-    return figures
+    return _known(figures)
+
+
+def _known(figures: Arrays) -> dict[str, float]:
+    return {name: float(value) for name, value in figures.items() if not np.isnan(value)}
 
 
 class Trainer:
@@ -85,7 +89,7 @@ class Trainer:
             group["lr"] = learner.learning_rate(group["network"]) * rate_share
         losses: dict[str, float] = {}
         for _ in range(learner.updates_after(self.episodes) if len(self._replay) else 0):
-            losses = self._update(rng)
+            losses = self.update(rng)
         if not math.isfinite(sum(losses.values())):
             raise RunError(
                 f"training diverged in episode {self.episodes + 1}. "
@@ -95,7 +99,8 @@ class Trainer:
         self.curve.append(_figures(gathered) | {f"loss/{n}": loss for n, loss in losses.items()})
         return losses
 
-    def _update(self, rng: np.random.Generator) -> dict[str, float]:
+    def update(self, rng: np.random.Generator) -> dict[str, float]:
+        """One gradient step, on a batch from the replay."""
         sample = self._replay.sample(self._settings.batch_size, rng)
         batch = {name: torch.from_numpy(rows).to(self._device) for name, rows in sample.items()}
         losses = self._learner.losses(self._networks, self._targets, batch)
@@ -135,7 +140,7 @@ class Trainer:
         self._optimiser.load_state_dict({**self._optimiser.state_dict(), "state": moments})
         self._replay.restore(_under("replay/", state), added)
         curves = _under("curve/", state)
-        self.curve = [{n: float(a[e]) for n, a in curves.items()} for e in range(self.episodes)]
+        self.curve = [_known({n: a[e] for n, a in curves.items()}) for e in range(self.episodes)]
 
     def _network_tensors(self) -> dict[str, torch.Tensor]:
         return {

@@ -1,0 +1,1 @@
+"""The paper's own learners: MP-DQN, P-DQN and DQN over every association of the fleet."""

@@ -1,0 +1,160 @@
+"""Algorithm 1 and its two baselines. They differ only in how they choose, and in their losses."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+
+from iort.archive import Arrays
+from iort.disaster.contract import Allocation
+from iort.disaster.paper.actions import Actions, state_of
+from iort.disaster.paper.networks import one_output, propose, single_pass
+from iort.disaster.paper.policies import DqnPaper, MpdqnPaper, PdqnPaper, hybrid_kind, policy_kind
+from iort.disaster.paper.rewards import PaperRewards
+from iort.disaster.paper.settings import HybridSettings, PaperSettings, QuantisedSettings
+from iort.disaster.paper.worlds import Routes, Worlds
+from iort.disaster.scenario import DisasterScenario
+from iort.errors import InputError
+from iort.learning.learner import Learner
+from iort.perceptron import Layers, Networks, forward
+from iort.weights import MAX_BYTES, NetworkShape
+
+# From the states [world, robot] and who explores: the allocation, and what the replay keeps of it.
+Choose = Callable[[Any, Any], tuple[Allocation, Arrays]]
+
+
+class _PaperLearner(Learner):
+    def __init__(self, scenario: DisasterScenario, settings: PaperSettings) -> None:
+        super().__init__(scenario, settings)
+        self._actions = Actions(scenario)
+        self._reward = PaperRewards(scenario, settings).chosen()
+        self._routes = Routes(scenario, settings.routes)
+        self._budget_w = self._routes.service.network.power_budget_w
+
+    @abstractmethod
+    def chooser(self, networks: Networks, rng: np.random.Generator) -> Choose:
+        """The behaviour of one episode."""
+
+    def hidden_widths(self, network: str) -> Sequence[int]:
+        return self.settings.actor_hidden if network == "actor" else self.settings.hidden
+
+    def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
+        settings, choose = self.settings, self.chooser(networks, rng)
+        epsilon = np.interp(progress, (0, settings.exploring_share), (1, settings.last_exploration))
+        worlds = Worlds(self._routes, settings.worlds, settings.steps, rng)
+        state = state_of(np.zeros((settings.worlds, self._actions.robots)))
+        steps, slots = [], []
+        for _ in range(settings.steps):
+            allocation, action = choose(state, rng.random(settings.worlds) < epsilon)
+            slots.append(served := worlds.step(allocation))
+            after, reward = state_of(served.rate_bps_hz), self._reward(served)
+            steps.append({"state": state, **action, "reward": reward, "next_state": after})
+            state = after
+        transitions = {name: np.concatenate([step[name] for step in steps]) for name in steps[0]}
+        figures = {
+            "mean_reward": transitions["reward"].mean(),
+            "energy_efficiency": np.mean([served.energy_efficiency for served in slots]),
+            "qos_share": np.mean([served.qos_met for served in slots]),
+        }
+        return transitions | figures
+
+    def _q_loss(self, value: Any, next_values: Any, batch: Mapping[str, Any]) -> Any:
+        """Eq. 18 and 19, or 20 and 22. An episode is cut short, so its last value goes on."""
+        return (batch["reward"] + self.settings.discount * next_values.amax(-1) - value).square()
+
+
+class PdqnLearner(_PaperLearner):
+    settings_kind = HybridSettings
+    settings: HybridSettings
+    allocator: ClassVar[type[MpdqnPaper]] = PdqnPaper
+
+    def __init__(self, scenario: DisasterScenario, settings: HybridSettings) -> None:
+        super().__init__(scenario, settings)
+        self.policy = hybrid_kind(self.allocator.name, self._actions)
+
+    def learning_rate(self, network: str) -> float:
+        settings = self.settings
+        return settings.actor_learning_rate if network == "actor" else settings.learning_rate
+
+    def values(self, q: Layers, state: Any, parameters: Any) -> Any:
+        """[batch, association]."""
+        return self.allocator.values(q, state, parameters)
+
+    def value_taken(self, q: Layers, state: Any, parameters: Any, association: Any) -> Any:
+        """[batch]."""
+        return single_pass(q, state, parameters).gather(1, association[:, None])[:, 0]
+
+    def chooser(self, networks: Networks, rng: np.random.Generator) -> Choose:
+        settings, actions = self.settings, self._actions
+        world, noise = np.arange(settings.worlds), np.zeros((settings.worlds, actions.robots))
+
+        def choose(state: Any, exploring: Any) -> tuple[Allocation, Arrays]:
+            parameters = propose(networks["actor"], state)
+            best = self.values(networks["q"], state, parameters).argmax(axis=-1)
+            taken = np.where(exploring, rng.integers(actions.associations, size=len(state)), best)
+            noise[:] += rng.normal(-settings.noise_pull * noise, settings.noise)
+            noisy = np.clip(parameters[world, taken] + noise, -1, 1)
+            own = np.where(exploring[:, None], rng.uniform(-1, 1, noise.shape), noisy)
+            parameters[world, taken] = own
+            kept = {"association": taken, "parameters": parameters}
+            return actions.continuous(taken, own, self._budget_w), kept
+
+        return choose
+
+    def losses(
+        self, networks: Networks, targets: Networks, batch: Mapping[str, Any]
+    ) -> Mapping[str, Any]:
+        state, taken, after = batch["state"], batch["association"], batch["next_state"]
+        next_values = self.values(targets["q"], after, propose(targets["actor"], after))
+        value = self.value_taken(networks["q"], state, batch["parameters"], taken)
+        # Eq. 21 with its missing minus sign. It must not change the Q network.
+        critic = [(weight.detach(), bias.detach()) for weight, bias in networks["q"]]
+        proposed = propose(networks["actor"], state)
+        if self.settings.actor_loss == "all":
+            promise = self.values(critic, state, proposed)
+        else:
+            promise = self.value_taken(critic, state, proposed, taken)
+        return {"q": self._q_loss(value, next_values, batch).mean(), "actor": -promise.mean()}
+
+
+class MpdqnLearner(PdqnLearner):
+    allocator = MpdqnPaper
+
+    def value_taken(self, q: Layers, state: Any, parameters: Any, association: Any) -> Any:
+        """One row of eq. 26: a single pass, with zeros for the others' parameters."""
+        own = association[:, None] == torch.arange(parameters.shape[1], device=state.device)
+        return super().value_taken(q, state, parameters * own[..., None], association)
+
+
+class DqnLearner(_PaperLearner):
+    settings_kind = QuantisedSettings
+    settings: QuantisedSettings
+
+    def __init__(self, scenario: DisasterScenario, settings: QuantisedSettings) -> None:
+        super().__init__(scenario, settings)
+        self._count = self._actions.quantised_count(settings.power_levels)
+        if 4 * self._count * (settings.hidden[-1] + 1) > MAX_BYTES / 2:
+            raise InputError(
+                f"{scenario.name}: allocator.settings.power_levels: {self._count:,} actions are "
+                "too many for a weights file. Use fewer levels, or a narrower last layer."
+            )
+        shape = NetworkShape("q", self._actions.robots, self._count)
+        self.policy = policy_kind(DqnPaper.name, shape)
+
+    def chooser(self, networks: Networks, rng: np.random.Generator) -> Choose:
+        def choose(state: Any, exploring: Any) -> tuple[Allocation, Arrays]:
+            best = forward(networks["q"], state).argmax(axis=-1)
+            action = np.where(exploring, rng.integers(self._count, size=len(state)), best)
+            allocation = self._actions.quantised(action, self.settings.power_levels, self._budget_w)
+            return allocation, {"action": action}
+
+        return choose
+
+    def losses(
+        self, networks: Networks, targets: Networks, batch: Mapping[str, Any]
+    ) -> Mapping[str, Any]:
+        value = one_output(networks["q"], batch["state"], batch["action"])
+        next_values = forward(targets["q"], batch["next_state"])
+        return {"q": self._q_loss(value, next_values, batch).mean()}

@@ -1,0 +1,87 @@
+"""The trained allocators. They see the last slot's rates and nothing else."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from iort.allocator import Allocator
+from iort.arrays import Floats
+from iort.disaster.contract import Allocation, Observation, usable_seats
+from iort.disaster.paper.actions import Actions, state_of
+from iort.disaster.paper.networks import multi_pass, propose, single_pass
+from iort.disaster.scenario import DisasterScenario
+from iort.errors import InputError
+from iort.learning.unshipped import TrainedByUser
+from iort.perceptron import forward
+from iort.weights import ANY_WIDTH, NetworkShape, PolicyKind
+
+MAX_POWER_LEVELS = 10
+
+
+def policy_kind(name: str, *networks: NetworkShape) -> PolicyKind:
+    return PolicyKind(setting="disaster", allocator=name, feature_version=1, networks=networks)
+
+
+def hybrid_kind(name: str, actions: Actions) -> PolicyKind:
+    robots, associations = actions.robots, actions.associations
+    q = NetworkShape("q", robots + robots * associations, associations)
+    return policy_kind(name, q, NetworkShape("actor", robots, robots * associations))
+
+
+class _FromRates(TrainedByUser, Allocator[Observation, Allocation]):
+    observes = "last rates"
+
+    def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        self._actions = Actions(scenario)
+
+    @staticmethod
+    def _within_reach(wanted: Allocation, observation: Observation) -> Allocation:
+        """The paper has no dead or unheard cells. A robot sent to one goes unserved."""
+        keep = usable_seats(wanted.cell, wanted.subchannel, observation)
+        cell, subchannel = np.where(keep, [wanted.cell, wanted.subchannel], -1)
+        return Allocation(cell, subchannel, wanted.power_w * keep)
+
+
+class MpdqnPaper(_FromRates):
+    name = "mpdqn_paper"
+    values: ClassVar[Any] = staticmethod(multi_pass)
+
+    def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        self._networks = self.trained(scenario, hybrid_kind(self.name, self._actions))
+        if len(self._networks["q"]) < 2:
+            raise InputError(f"{scenario.allocator.weights}: its Q network has no hidden layer.")
+
+    def allocate(self, observation: Observation) -> Allocation:
+        state = state_of(observation.last_rate_bps_hz)[None]
+        parameters: Floats = propose(self._networks["actor"], state)
+        best = self.values(self._networks["q"], state, parameters).argmax()
+        wanted = self._actions.continuous(best, parameters[0, best], observation.power_budget_w)
+        return self._within_reach(wanted, observation)
+
+
+class PdqnPaper(MpdqnPaper):
+    name = "pdqn_paper"
+    values = staticmethod(single_pass)
+
+
+class DqnPaper(_FromRates):
+    name = "dqn_paper"
+
+    def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        kind = policy_kind(self.name, NetworkShape("q", self._actions.robots, ANY_WIDTH))
+        self._q = self.trained(scenario, kind)["q"]
+        fitting = {self._actions.quantised_count(n): n for n in range(1, MAX_POWER_LEVELS + 1)}
+        self._levels = fitting.get(len(self._q[-1][1]), 0)
+        if not self._levels:
+            raise InputError(
+                f"{scenario.allocator.weights}: was trained for other cells or subchannels. "
+                "Make it again with `iort train`."
+            )
+
+    def allocate(self, observation: Observation) -> Allocation:
+        best = forward(self._q, state_of(observation.last_rate_bps_hz)).argmax()
+        wanted = self._actions.quantised(best, self._levels, observation.power_budget_w)
+        return self._within_reach(wanted, observation)
