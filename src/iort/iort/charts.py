@@ -24,6 +24,7 @@ _STYLE: Any = {
     "grid.alpha": 0.25,
 }
 _PANEL_INCHES = (3.7, 2.7)
+_LEGEND_ROW_INCHES = 0.2
 
 
 def colour(index: int) -> str:
@@ -43,9 +44,15 @@ def chart(path: Path, title: str, panels: int, columns: int = 3) -> Iterator[lis
         yield axes
         named = {line.get_gid(): line for one in axes for line in one.lines if line.get_gid()}
         if named:
-            place = {"loc": "outside lower center", "ncols": min(len(named), 2 * columns + 1)}
-            figure.legend(list(named.values()), list(named), frameon=False, **place)
+            _add_legend(figure, named, 2 * columns + 1)
         figure.savefig(path, dpi=100)
+
+
+def _add_legend(figure: Any, lines: dict[Any, Any], columns: int) -> None:
+    """Room is made by hand, because Ubuntu 24.04's matplotlib 3.6 has no `outside` legends."""
+    legend = figure.legend(lines.values(), lines, loc="lower center", ncols=columns, frameon=False)
+    share = _LEGEND_ROW_INCHES * (-(-len(legend.texts) // columns) + 0.7) / figure.get_figheight()
+    figure.get_layout_engine().set(rect=(0, share, 1, 1 - share))
 
 
 def band(

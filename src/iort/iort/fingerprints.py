@@ -59,7 +59,8 @@ def forget_if_edited(reference: str) -> None:
 def _source_files(reference: str) -> list[Path]:
     where = reference.rpartition(":")[0]
     if not user_code.is_reference(where):
-        spec = find_spec(where.partition(".")[0]) if where else None
+        package = where.partition(".")[0]
+        spec = find_spec(package) if package.isidentifier() else None
         if spec is None or spec.name == "iort":
             return []
         places = spec.submodule_search_locations or [spec.origin or ""]

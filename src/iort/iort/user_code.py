@@ -24,13 +24,17 @@ def is_reference(name: str) -> bool:
 def allow(name: str) -> str:
     """Lets this process load what `name` refers to, and returns it with its path made absolute."""
     if is_reference(name):
-        _allowed.add(name := _absolute(name))
+        _allowed.add(name := absolute(name))
     return name
+
+
+def is_allowed(reference: str) -> bool:
+    return absolute(reference) in _allowed
 
 
 def load(reference: str, option: str) -> Any:
     """`option` is the one that would allow it, for the message."""
-    reference = _absolute(reference)
+    reference = absolute(reference)
     where, _, name = reference.rpartition(":")
     if not (where and name):
         raise InputError(f"{reference}: say what to take from it, as in my.py:Mine.")
@@ -58,7 +62,7 @@ def what_went_wrong(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
-def _absolute(reference: str) -> str:
+def absolute(reference: str) -> str:
     where, _, name = reference.rpartition(":")
     return f"{Path(where).expanduser().resolve()}:{name}" if where.endswith(".py") else reference
 

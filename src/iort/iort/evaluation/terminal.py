@@ -1,0 +1,67 @@
+"""An evaluation as a table in the terminal."""
+
+import json
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from iort.evaluation.intervals import Estimate
+
+LEAST_TASKS_SHARE = 0.97  # parking near the station improves every radio figure
+_LOG_WIDTH = 200  # a log or a pipe has no edge to wrap at
+
+
+def plain_console() -> Console:
+    """Users' names are text: brackets and colons in them mean nothing."""
+    width = None if Console().is_terminal else _LOG_WIDTH
+    return Console(highlight=False, markup=False, emoji=False, width=width)
+
+
+def point_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def heading(evaluation: dict[str, Any], name: str) -> str:
+    label = evaluation["labels"][name]
+    return f"{label['label']} ({label['unit']})" if label["unit"] else label["label"]
+
+
+def print_evaluation(evaluation: dict[str, Any]) -> None:
+    names, reference = evaluation["headlines"], evaluation["reference"]
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    for title in (*evaluation["swept"], "allocator", "observes"):
+        table.add_column(title, overflow="fold")
+    titles = [heading(evaluation, name) for name in names]
+    for title in (titles[0], f"gap to {reference} (%)", *titles[1:]):
+        table.add_column(title, justify="right", overflow="fold")
+    notes = []
+    for row in evaluation["rows"]:
+        figures, cells = row["figures"], []
+        for name in names:
+            mean = Estimate(figures[name]["mean"], figures[name]["half_width"])
+            cells.append(mean.text(evaluation["labels"][name]["factor"]))
+        gap = figures[names[0]]["gap"]
+        cells.insert(1, Estimate(**gap).text(100, "+") if gap else "")
+        point = [point_text(value) for value in row["point"].values()]
+        table.add_row(*point, row["allocator"], row["observes"], *cells)
+        notes += [f"{' '.join([row['allocator'], *point])}: {note}" for note in _notes(row)]
+    console = plain_console()
+    console.print(table)
+    trainings = len(evaluation["train_seeds"])
+    console.print(
+        f"Means of {len(evaluation['seeds'])} seeds"
+        + (f" and {trainings} trainings" if trainings else "")
+        + ", with 95 % intervals. Gaps are paired by seed."
+    )
+    for note in notes:
+        console.print(note, style="bold red")
+
+
+def _notes(row: dict[str, Any]) -> list[str]:
+    notes = [f"answers were refused, as in {row['first_refusal']}"] if row["first_refusal"] else []
+    tasks = row["figures"].get("tasks_done", {}).get("gap")
+    if tasks and tasks["mean"] < LEAST_TASKS_SHARE - 1:
+        notes.append(f"{-tasks['mean']:.0%} fewer tasks were done, so its radio figures are no win")
+    return notes

@@ -1,0 +1,195 @@
+"""`iort evaluate`, as a user meets it."""
+
+import csv
+import json
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from iort import fingerprints
+from iort.cli.main import main
+from iort.evaluation import jobs
+from iort.evaluation.comparison import TIMINGS
+
+BOTH = "disaster --allocators nearest,my.py:Mine"
+SWEEP = f"{BOTH} --sweep fleet.size=2,5"
+TINY_TRAINING = " ".join(
+    f"--set allocator.settings.{setting}" for setting in ("episodes=2", "updates=2", "routes=1")
+)
+
+
+def table(evaluation):
+    """All but the timings, which no seed decides."""
+    return [
+        row | {"figures": {name: f for name, f in row["figures"].items() if name not in TIMINGS}}
+        for row in evaluation["rows"]
+    ]
+
+
+def efficiency(evaluation):
+    return [row["figures"]["energy_efficiency"]["mean"] for row in evaluation["rows"]]
+
+
+def lines(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_its_figures_are_those_of_iort_simulate(evaluate, mine):
+    evaluation, simulated = evaluate(f"{BOTH} --seed 7 --out out"), []
+    for seed in (7, 8, 9):
+        line = f"simulate disaster --allocator my.py:Mine --duration 1 --seed {seed} --out {seed}"
+        assert CliRunner().invoke(main, line.split()).exit_code == 0
+        simulated.append(json.loads(Path(f"{seed}/summary.json").read_text())["energy_efficiency"])
+    nearest, ours = efficiency(evaluation)
+    assert ours == pytest.approx(np.mean(simulated))
+    assert [float(line["energy_efficiency"]) for line in lines("out/runs.csv")[3:]] == simulated
+    gap = float(lines("out/table.csv")[1]["energy_efficiency_gap"])
+    assert gap == pytest.approx(ours / nearest - 1)
+    assert json.loads(Path("out/evaluation.json").read_text()) == evaluation
+
+
+@pytest.mark.parametrize(
+    ("options", "reference"),
+    [
+        ("--allocators nearest,search", "search"),
+        ("--allocators search,optimum", "optimum"),
+        ("--allocators nearest --reference optimum", "optimum"),
+    ],
+)
+def test_gaps_are_to_the_best_that_takes_part(evaluate, options, reference):
+    evaluation = evaluate(f"disaster {options} --robots 2 --duration 0.1")
+    assert evaluation["reference"] == evaluation["rows"][1]["allocator"] == reference
+    assert evaluation["rows"][0]["figures"]["energy_efficiency"]["gap"]["mean"] < 1e-4
+
+
+@pytest.mark.parametrize("sweep", ["", "--sweep name=$x^$,+b"])
+def test_a_users_text_stays_text(attempt, mine, sweep):
+    pytest.importorskip("matplotlib")
+    result = attempt(f"{BOTH} --seeds 1 --set name=$\\oops$ {sweep} --out out")
+    assert r"=1+1 [red]$\oops$" in result.output
+    assert lines("out/table.csv")[1]["observes"] == r"'=1+1 [red]$\oops$"
+    assert Path("out/comparison.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_sweep_varies_any_setting(evaluate, mine):
+    evaluation = evaluate(f"{SWEEP} --sweep allocator.settings.share=1,2")
+    assert [tuple(row["point"].values()) for row in evaluation["rows"][::2]] == [
+        (2, 1), (2, 2), (5, 1), (5, 2),
+    ]  # fmt: skip
+    nearest, ours = np.reshape(efficiency(evaluation), (4, 2)).T
+    assert (nearest == ours).tolist() == [False, True, False, True]  # twice a half is the whole
+
+
+def test_work_is_reused_until_something_that_decides_it_changes(evaluate, mine, monkeypatch):
+    first = evaluate(BOTH)
+    assert (first["jobs_done"], evaluate(BOTH)["rows"]) == (6, first["rows"])
+    assert evaluate(f"{BOTH} --seeds 4")["jobs_done"] == 2
+    assert evaluate(f"{BOTH} --set radio.qos_bps_hz=2")["jobs_done"] == 6
+    seen = [efficiency(first)[1]]
+    for file, old, new in ((mine[0], "SHARE * ", "SHARE * 0.1 * "), (mine[1], "0.5", "0.125")):
+        edit(file, old, new)
+        again = evaluate(BOTH)
+        assert again["jobs_done"] == 3
+        assert efficiency(again)[1] not in seen
+        seen.append(efficiency(again)[1])
+    monkeypatch.setattr(jobs, "__version__", "99")
+    assert evaluate(BOTH)["jobs_done"] == 6
+    monkeypatch.setattr(fingerprints, "of_iort", lambda: "edited")
+    assert evaluate(BOTH)["jobs_done"] == 6
+    next(Path("runs/cache").glob("*.json")).write_text("{")
+    assert table(evaluate(BOTH)) == table(again)
+
+
+def test_checkpoints_are_compared_by_their_content(evaluate):
+    pytest.importorskip("torch")
+    for seed in (0, 1):
+        line = f"train disaster --allocator dqn_paper {TINY_TRAINING} --seed {seed} --out {seed}"
+        assert CliRunner().invoke(main, f"{line} --set duration_s=1".split()).exit_code == 0
+    line = "disaster --allocators dqn_paper@0/weights.npz,dqn_paper@1/weights.npz"
+    first, second = efficiency(evaluate(line))
+    Path("0/weights.npz").write_bytes(Path("1/weights.npz").read_bytes())
+    assert efficiency(evaluate(line)) == [second, second] != [first, first]
+
+
+def test_train_seeds_retrain_what_can_be_trained(evaluate):
+    pytest.importorskip("torch")
+    line = f"disaster --allocators nearest,dqn_paper --train-seeds 2 {TINY_TRAINING} --reward rfo"
+    assert evaluate(f"{line} --out out")["jobs_done"] == 2 + 3 + 2 * 3
+    runs = lines("out/runs.csv")
+    assert [run["train_seed"] for run in runs] == [*[""] * 3, *"000111"]
+    assert runs[3]["energy_efficiency"] != runs[6]["energy_efficiency"]
+    assert evaluate(line)["jobs_done"] == 0
+
+
+def test_an_interrupted_evaluation_goes_on_where_it_was(start, evaluate, until):
+    line = "disaster --allocators nearest --seeds 8 --duration 30 --out out"
+    process = start(f"evaluate {line}")
+    until(lambda: list(Path("runs/cache").glob("*.json")))
+    process.send_signal(signal.SIGTERM)
+    assert "Run the same command" in process.communicate()[1]
+    finished = len(list(Path("runs/cache").glob("*.json")))
+    assert evaluate(line)["jobs_reused"] == finished > 0
+
+
+def test_two_processes_give_the_table_of_one(evaluate, mine):
+    assert table(evaluate(f"{SWEEP} --jobs 2 --cache two")) == table(evaluate(SWEEP))
+
+
+def test_a_dask_cluster_gives_the_table_of_one_process_and_sees_edits(evaluate, mine):
+    distributed = pytest.importorskip("distributed")
+    on_loopback = {"host": "127.0.0.1", "dashboard_address": None}
+    options = {"scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **on_loopback, **options) as c:
+        seen = []
+        for file, old, new in ((mine[0], "", ""), (mine[0], "1.0", "0.1"), (mine[1], "5", "125")):
+            edit(file, old, new)
+            spread = evaluate(f"{SWEEP} --cluster {c.scheduler_address} --cache spread")
+            assert spread["jobs_done"] == (6 if seen else 12)
+            assert table(spread) == table(evaluate(SWEEP))
+            assert table(spread) not in seen
+            seen.append(table(spread))
+
+
+def test_an_allocator_that_raises_fails_the_run_and_names_its_line(attempt, mine):
+    edit(mine[0], "SHARE * ", "1 / 0 * ")
+    result = attempt(BOTH)
+    assert result.exit_code == 1
+    assert "ZeroDivisionError" in result.output and "my.py, line" in result.output
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--allocators nearst", "Did you mean 'nearest'"),
+        ("--allocators nearest,,nearest", "name each once"),
+        ("--allocators nearest@gone.npz", "is not a file"),
+        ("--allocators nearest@my.py", "takes no weights"),
+        ("--allocators mpdqn_paper", "iort train"),
+        ("--allocators gone.py:Mine", "cannot be loaded"),
+        ("--sweep fleet.size", "key.path=a,b,c"),
+        ("--sweep fleet.sise=1,2", "Did you mean 'size'"),
+        ("--sweep fleet.size=2,0", "at least 1"),
+        ("--sweep fleet.size=2,2", "each of its values once"),
+        ("--sweep seed=1,2", "use --seeds"),
+        ("--seeds 99999999", "fewer seeds"),
+        ("--seed 9223372036854775807", "--seed"),
+        ("--train-seeds 2", "none of these can be trained"),
+        ("--reward rfo", "needs --train-seeds"),
+        ("--jobs 2 --cluster x", "not both"),
+        ("--out .", "already holds"),
+        ("--out my.py/out", "cannot write"),
+        ("--cache my.py", "cannot be used as a folder"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(attempt, mine, options, cause):
+    result = attempt(f"disaster --allocators nearest {options}")
+    assert (result.exit_code, result.output.count("\n")) == (2, 1)
+    assert cause in result.output
+    assert not Path("runs").exists()
