@@ -3,14 +3,15 @@
 Tile (i, j) has the number `j * columns + i`. Moves 0 to 4 are wait, east, north, west and south.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from iort.answers import InvalidAnswerError, answer_array, refuse_robots
 from iort.arrays import Bools, Floats, Ints
-from iort.warehouse.grid import MOVES
+from iort.warehouse.grid import MOVES, WAIT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,22 @@ class Floor:
     steps_to_go: Ints  # [robot, move] after that move, round stuck robots; -1 at a wall or a rack
     steps_stalled: Ints  # since it last came nearer to its goal than ever before
     queue_packets: Ints
+
+    @property
+    def steps_lost(self) -> Ints:
+        """[robot, move]: 0 on a shortest path or if impossible, 1 to wait, 2 to move away."""
+        lost = self.steps_to_go + 1 - self.steps_to_go[..., WAIT, None]
+        return np.clip(lost, 0, 2) * (self.steps_to_go >= 0)
+
+
+def stacked(floors: Sequence[Floor]) -> Floor:
+    """Floors of one fleet size as one, whose arrays have a leading axis of worlds."""
+    arrays: dict[str, Any] = {
+        name: np.array([getattr(floor, name) for floor in floors])
+        for name, value in vars(floors[0]).items()
+        if isinstance(value, np.ndarray)
+    }
+    return replace(floors[0], **arrays)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ MOVES = ("wait", "east", "north", "west", "south")
 WAIT = 0
 MOVE_OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])  # in columns and rows
 FARTHEST_STEPS = 2**16 - 1  # fields are uint16, since every robot holds one
-CACHE_BYTES = 32_000_000  # for each kind of field that is kept by goal
+CACHE_BYTES = 4_000_000  # of fields kept by goal: all of a small floor's
 
 
 class Grid:
@@ -66,11 +66,21 @@ class Grid:
         cost, next_tile = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
         return cost, np.where(next_tile < 0, goal, next_tile)
 
+    def cheapest_shortest_routes_to(
+        self, goal: int, tile_cost: Floats
+    ) -> tuple[Floats, NDArray[Any]]:
+        """As `routes_to`, but among shortest routes alone. The cost is 0 where none leads."""
+        # Scaled so that no route's costs add up to a step: they become the sum's fraction.
+        scale = self.tiles * (tile_cost.max() or 1.0)
+        total, next_tile = self.routes_to(goal, 1 + tile_cost / scale)
+        return np.modf(total)[0] * scale, next_tile
+
     def steps_round(self, goal: int, obstacles: frozenset[int] = frozenset()) -> NDArray[np.uint16]:
-        """[tile]: steps to `goal`. An obstacle on the way counts as `closed_steps` more."""
+        """[tile]: steps to `goal`. An obstacle there or on the way adds `closed_steps`."""
         tile_cost = np.ones(self.tiles)
         tile_cost[list(obstacles)] += self.closed_steps
-        return np.minimum(self.routes_to(goal, tile_cost)[0], FARTHEST_STEPS).astype(np.uint16)
+        steps = self.routes_to(goal, tile_cost)[0] + tile_cost - 1
+        return np.minimum(steps, FARTHEST_STEPS).astype(np.uint16)
 
     @property
     def closed_steps(self) -> int:

@@ -16,10 +16,14 @@ SETTING = Setting(
     figures=WarehouseFigures,
     validated=validated,
     allocators={
-        "shortest": "iort.warehouse.planners.shortest:Shortest",
         "dqn": "iort.warehouse.planners.dqn:Dqn",
         "heuristic": "iort.warehouse.planners.heuristic:Heuristic",
         "qlearning": "iort.warehouse.planners.qlearning:QLearning",
+        "shortest": "iort.warehouse.planners.shortest:Shortest",
+        "dqn_paper": "iort.warehouse.paper.policy:DqnPaper",
     },
-    learners={"dqn": "iort.warehouse.training.learner:DqnLearner"},
+    learners={
+        "dqn": "iort.warehouse.training.learner:DqnLearner",
+        "dqn_paper": "iort.warehouse.paper.learner:DqnPaperLearner",
+    },
 )

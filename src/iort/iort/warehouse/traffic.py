@@ -7,6 +7,7 @@ import numpy as np
 from iort.arrays import Bools, Ints
 from iort.warehouse.contract import Floor, Moves
 from iort.warehouse.grid import Grid
+from iort.warehouse.jams import JamClearer
 from iort.warehouse.shield import shielded
 
 
@@ -23,7 +24,7 @@ class Traffic:
         self.has_task: Bools = np.zeros(robots, dtype=bool)
         self.tasks_done, self.finished_task_steps = np.zeros((2, robots), dtype=np.int64)
         self._grid, self._task_rngs = grid, task_rngs
-        self._robots = np.arange(robots)
+        self._robots, self._jams = np.arange(robots), JamClearer(grid)
         self._obstacles: frozenset[int] = frozenset()
         self._steps = np.zeros((robots, grid.tiles), dtype=np.uint16)  # to each robot's goal
         self._task_steps, self._stalled, self._nearest = np.zeros((3, robots), dtype=np.int64)
@@ -59,16 +60,28 @@ class Traffic:
             queue_packets=queue_packets,
         )
 
-    def move(self, moves: Moves) -> None:
-        """Starts a step. The oldest task has priority, so every task has it in the end."""
+    def move(self, moves: Moves, placed: Bools | None = None) -> None:
+        """Starts a step. The oldest task has priority, so every task has it in the end.
+
+        A robot that is not `placed` holds no tile: it is absent, or one of the obstacles.
+        """
         late = self.leaving >= 0
-        closed = {*self.tile[late].tolist(), *self.leaving[late].tolist()}
+        holding = late if placed is None else late & placed
+        closed = {*self.tile[holding].tolist(), *self.leaving[holding].tolist(), *self._obstacles}
         working = self.has_task
         if self._obstacles:  # a robot that cannot get through must not stand in others' way
             working = working & (self._steps[self._robots, self.tile] < self._grid.closed_steps)
         order = np.argsort(np.where(working, -self._task_steps, 1), kind="stable")
-        goal = np.where(working, self.goal, -1)
-        self.tile = shielded(self._grid, self.tile, goal, moves.ranking, order, late, closed)
+        goal = np.where(working & ~late, self.goal, -1)
+        goal, ranking, order = self._jams.overrule(
+            self.tile, goal, self._steps, self._stalled, moves.ranking, order
+        )
+        rows = self._robots if placed is None else np.flatnonzero(placed)
+        order = order if placed is None else rows.searchsorted(order[placed[order]])
+        self.tile = self.tile.copy()
+        self.tile[rows] = shielded(
+            self._grid, self.tile[rows], goal[rows], ranking[rows], order, late[rows], closed
+        )
 
     def finish_step(self) -> None:
         """Ends a step, once `leaving` says who is late. A robot on its goal gets its next."""

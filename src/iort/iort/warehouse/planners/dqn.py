@@ -1,0 +1,53 @@
+"""The default planner: one Q network, shared by all robots, values each move."""
+
+from pathlib import Path
+
+import numpy as np
+
+from iort.allocator import Allocator
+from iort.arrays import Floats
+from iort.perceptron import Layers, forward
+from iort.warehouse.contract import Floor, Moves, stacked
+from iort.warehouse.planners.features import FEATURE_VERSION, FEATURES, Features, Forecast, Survey
+from iort.warehouse.planners.shortest import unless_stalled
+from iort.warehouse.scenario import WarehouseScenario
+from iort.weights import NetworkShape, PolicyKind, load_weights
+
+POLICY = PolicyKind(
+    setting="warehouse",
+    allocator="dqn",
+    feature_version=FEATURE_VERSION,
+    networks=(NetworkShape("q", FEATURES, 1),),
+)
+# Robots choose in this many groups, each seeing what the earlier ones intend, so that they do not
+# all take a ring's last place at once.
+_TURNS = 8
+
+
+def move_costs(
+    layers: Layers, survey: Survey, floor: Floor, noise: Floats | float = 0.0
+) -> tuple[Floats, Features]:
+    """`noise - Q` [world, robot, move], infinite for an impossible move, and the features seen."""
+    forecast = Forecast(survey, floor)
+    cost = np.where(floor.steps_to_go >= 0, noise, np.inf)
+    seen = np.empty((*cost.shape, FEATURES), dtype=np.float32)
+    for turn in range(min(_TURNS, cost.shape[1])):
+        robots = slice(turn, None, _TURNS)
+        seen[:, robots] = features = forecast.features(robots)
+        value = forward(layers, features.reshape(-1, FEATURES))
+        cost[:, robots] -= value.reshape(features.shape[:-1])
+        forecast.intend(robots, cost[:, robots].argmin(axis=-1))
+    return unless_stalled(survey.grid, floor, cost), seen
+
+
+class Dqn(Allocator[Floor, Moves]):
+    shipped_weights = Path(__file__).with_name("dqn.npz")
+
+    def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        weights = load_weights(self.weights_file(scenario) or self.shipped_weights, POLICY)
+        self._layers, self._survey = weights.networks["q"], Survey(scenario)
+
+    def allocate(self, floor: Floor) -> Moves:
+        cost, _ = move_costs(self._layers, self._survey, stacked([floor]))
+        return Moves.by_cost(cost[0])

@@ -1,0 +1,1 @@
+"""How the `dqn` planner learns."""
