@@ -1,6 +1,6 @@
 """Path loss, fading and backhaul. Leading axes are batch axes."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -32,9 +32,14 @@ def path_gain(distance_m: Floats, law: PathLoss | Macro, min_distance_m: float) 
 
 def cell_path_gain(robot_m: Floats, cell_m: Floats, radio: Radio) -> Floats:
     """[..., robot, cell], without fading, from positions [..., robot, 3] and [..., cell, 3]."""
-    x_m, y_m, z_m = (robot_m[..., :, None, i] - cell_m[..., None, :, i] for i in range(3))
-    distance_m = np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m)
-    return path_gain(distance_m, radio.path_loss, radio.min_distance_m)
+    # Cells come first for the arithmetic: numpy is slow along an axis as short as three cells.
+    cell_m = cell_m.reshape((1,) * (robot_m.ndim - cell_m.ndim) + cell_m.shape)
+    cell_m = cell_m.transpose(-1, -2, *range(cell_m.ndim - 2))[..., None]
+    x_m, y_m, z_m = (np.subtract(robot_m[..., i], cell_m[i], order="C") for i in range(3))
+    gain = path_gain(
+        np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m), radio.path_loss, radio.min_distance_m
+    )
+    return np.ascontiguousarray(gain.transpose(*range(1, gain.ndim), 0))
 
 
 def wireless_backhaul_bps_hz(cell_m: Floats, radio: Radio) -> Floats:
@@ -64,10 +69,12 @@ def fading_over(fading: Floats, memory: Floats, rng: Normals) -> Floats:
     `fading` is [..., robot, cell, subchannel, 2], and `memory` is [slot, ..., robot].
     """
     history = rng.standard_normal((len(memory), *fading.shape))
-    # One number for all, where that will do, spares numpy a slow broadcast.
-    steady = memory.min() == memory.max()
-    kept = np.full(len(memory), memory.max()) if steady else memory[..., None, None, None]
-    history *= np.sqrt((1 - (kept[0] if steady else kept) ** 2) / 2)
+    kept: Any = memory[..., None, None, None]
+    if memory.min() == memory.max():  # one number for all spares numpy a slow broadcast
+        kept = [float(memory.max())] * len(memory)
+        history *= ((1 - kept[0] ** 2) / 2) ** 0.5
+    else:
+        history *= np.sqrt((1 - kept**2) / 2)
     for slot_kept, fresh in zip(kept, history, strict=True):
         fresh += slot_kept * fading
         fading = fresh
@@ -81,7 +88,8 @@ def step_fading(fading: Floats, memory: Floats, rng: Normals) -> Floats:
 
 def faded_gain(mean_gain: Floats, fading: Floats) -> Floats:
     """[..., robot, cell, subchannel]: `|h|^2` times the path gain [..., robot, cell]."""
-    return (fading[..., 0] ** 2 + fading[..., 1] ** 2) * mean_gain[..., None]
+    squares = np.square(fading)
+    return (squares[..., 0] + squares[..., 1]) * mean_gain[..., None]
 
 
 class Channel:

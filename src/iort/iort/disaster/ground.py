@@ -24,6 +24,10 @@ class Encounters:
     velocity: np.ndarray  # the thing's
     contact_m: Floats  # the distance between centres at which the margin is used up
 
+    def only(self, chosen: Bools) -> "Encounters":
+        rows = chosen.nonzero()[0]
+        return Encounters(*(column[rows] for column in vars(self).values()))
+
 
 class Ground:
     def __init__(
@@ -47,8 +51,8 @@ class Ground:
         offset = np.concatenate([self._centres, position])[thing] - position[robot]
         velocity = velocity[self._mover] * self._moves
         gap_m = np.abs(offset) - self._contact_m
-        near = (gap_m < reach_m[robot] + time_s[robot] * np.abs(velocity)).nonzero()[0]
-        return Encounters(robot[near], offset[near], velocity[near], self._contact_m[near])
+        near = gap_m < reach_m[robot] + time_s[robot] * np.abs(velocity)
+        return Encounters(robot, offset, velocity, self._contact_m).only(near)
 
     def _shortlist(self, position: np.ndarray, reach_m: float) -> None:
         """Lists the pairs again only if robots have moved so far that one could be missing."""

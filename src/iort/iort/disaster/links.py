@@ -1,5 +1,8 @@
 """SINR, rate and energy efficiency of an allocation. Leading axes are batch axes."""
 
+import functools
+import math
+
 import numpy as np
 
 from iort.arrays import Bools, Floats, Ints, row_starts, sum_by_index, take_by_index, total
@@ -15,16 +18,27 @@ def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:
     `gain` is [..., robot, cell, subchannel], with the allocation's batch axes or ones in their
     place. Only other cells interfere: a cell gives each of its robots a subchannel of its own.
     """
-    cells, subchannels = gain.shape[-2:]
     cell, subchannel = allocation.cell, allocation.subchannel
-    seat = cell * subchannels + subchannel  # negative for a robot that is not served
-    sent_w = sum_by_index(allocation.power_w, np.maximum(seat, -1), cells * subchannels)
-    # [..., robot, cell]: what each cell sends on the robot's subchannel, and the gain from it.
-    seats = subchannel[..., None] + row_starts((cells,), subchannels)
-    received_w = take_by_index(sent_w[..., None, :] if sent_w.ndim > 1 else sent_w, seats)
-    received_w *= take_by_index(gain.reshape(*gain.shape[:-2], -1), seats)
-    own_w = received_w * (seats == seat[..., None])
-    return total(own_w) / (noise_w + total(received_w - own_w))
+    cells, subchannels = gain.shape[-2:]
+    seat = np.maximum(cell * subchannels + subchannel, -1)
+    sent_w = sum_by_index(allocation.power_w, seat, cells * subchannels)
+    robot, sender, sent_start, gain_start = _pairs(cell.shape, gain.shape)
+    tuned = subchannel.take(robot)
+    received_w = sent_w.take(sent_start + tuned) * gain.take(gain_start + tuned)
+    own_w = received_w * (cell.take(robot) == sender)
+    return (total(own_w.T) / (noise_w + total((received_w - own_w).T))).reshape(cell.shape)
+
+
+@functools.lru_cache(maxsize=4)
+def _pairs(fleet: tuple[int, ...], gain: tuple[int, ...]) -> tuple[Ints, ...]:
+    """[cell, robot of any world] each: the robot, the cell, and where the pair's subchannels start
+    in the flat powers and gains. They are spelt out because numpy is slow to broadcast.
+    """
+    cells, subchannels = gain[-2:]
+    sender, robot = np.indices((cells, math.prod(fleet)))
+    sent_start = robot // fleet[-1] * cells + sender
+    gain_start = np.broadcast_to(row_starts(gain[:-2], cells), fleet).ravel() + sender
+    return robot, sender, sent_start * subchannels, gain_start * subchannels
 
 
 def rate_bps_hz(sinr: Floats, cell: Ints, backhaul_bps_hz: Floats) -> Floats:

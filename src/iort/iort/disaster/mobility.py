@@ -1,8 +1,10 @@
 """Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from iort.arrays import Bools, Floats, clipped, vectors
+from iort.arrays import Floats, clipped, vectors
 from iort.disaster.ground import Ground
 from iort.disaster.roster import roster
 from iort.disaster.scenario import DisasterScenario
@@ -62,7 +64,7 @@ class DisasterMobility:
         climb_mps = clipped((self._altitude_m - altitude_m) / horizon_s, -fastest_mps, fastest_mps)
         heading_rad, speed_mps = self._heading_rad, self._speed_mps
         if wish_mps is not None and not (free := np.isnan(wish_mps)).all():
-            wandering: Bools = free.all(axis=-1)
+            wandering = free.all(axis=-1)
             east_mps, north_mps, up_mps = np.moveaxis(np.nan_to_num(wish_mps), -1, 0)
             heading_rad = np.where(wandering, heading_rad, np.arctan2(north_mps, east_mps))
             speed_mps = np.where(wandering, speed_mps, np.hypot(east_mps, north_mps))
@@ -86,7 +88,7 @@ class DisasterMobility:
             self._heading_rad = np.where(turned_back, steered_rad, self._heading_rad)
             self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
         velocity_mps = vectors(level_mps[..., 0], level_mps[..., 1], climb_mps)
-        return Motion(**vars(self._standstill) | {"slot": slot, "velocity_mps": velocity_mps})
+        return replace(self._standstill, slot=slot, velocity_mps=velocity_mps)
 
     def _wander(self, position_m: Floats) -> None:
         settings, rng, radius_m = self._settings, self._rng, self._ground.radius_m

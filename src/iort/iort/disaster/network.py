@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import Floats, Ints
 from iort.disaster import channel
 from iort.disaster.contract import Observation
 from iort.disaster.scenario import DisasterScenario
@@ -49,6 +49,11 @@ def network_of(scenario: DisasterScenario) -> Network:
     )
 
 
+def heard_cells(nearness: Floats, most_heard: int | None) -> Ints:
+    """[..., robot, heard]: the cells that each robot reports, the nearest first."""
+    return np.argsort(-nearness, axis=-1, kind="stable")[..., :most_heard]
+
+
 def snapshot(
     gain: Floats,
     network: Network,
@@ -62,7 +67,7 @@ def snapshot(
     """
     robots = len(gain)
     nearness = gain.mean(axis=-1) if nearness is None else nearness
-    heard_cell = np.argsort(-nearness, axis=1, kind="stable")[:, :most_heard]
+    heard_cell = heard_cells(nearness, most_heard)
     heard_gain = gain[np.arange(robots)[:, None], heard_cell]
     return Observation(
         slot=0,

@@ -1,6 +1,6 @@
 """Bends a wanted course round ruins, other robots and the edge. Leading axes are batch axes.
 
-A robot with anything within reach casts a fan of rays, takes the clear one nearest its wish, and
+A robot with anything in its way casts a fan of rays, takes the clear one nearest its wish, and
 goes no faster than it can brake on the rays that it is about to sweep through.
 """
 
@@ -53,8 +53,10 @@ def steer(
     reach_m = np.maximum(lookahead_m(speed_mps, limits), braking_m)
     met = ground.encounters(position, velocity, speed_mps, reach_m)
     wary = np.abs(position) + reach_m > ground.inner_radius_m
-    wary[met.robot] = True
+    if len(met.robot):
+        wary[met.robot[_in_the_way(met, course_rad[met.robot], turn_rad[met.robot])]] = True
     if len(who := wary.nonzero()[0]):
+        met = met.only(wary[met.robot])
         # Ray 0 is the wish and ray 1 the present course. Arrays are [ray, robot].
         rays_rad = np.empty((1 + len(_FAN_RAD), len(who)))
         rays_rad[0], rays_rad[1:] = turn_rad[who], _FAN_RAD[:, None]
@@ -77,6 +79,13 @@ def _plane(vector: Floats) -> np.ndarray:
     plane = np.empty(vector.shape[:-1], dtype=complex)
     plane.real, plane.imag = vector[..., 0], vector[..., 1]
     return plane.ravel()
+
+
+def _in_the_way(met: Encounters, course_rad: Floats, turn_rad: Floats) -> Bools:
+    """[encounter]: false for an obstacle that is clear of every ray from the course to the wish."""
+    aside_rad = np.abs(wrap_rad(np.angle(met.offset) - course_rad - turn_rad / 2))
+    half_width_rad = np.arcsin(met.contact_m / np.maximum(np.abs(met.offset), met.contact_m))
+    return (aside_rad <= half_width_rad + np.abs(turn_rad) / 2) | (met.velocity != 0)
 
 
 def _choose(
