@@ -24,6 +24,8 @@ _COMMANDS = {
     "clear": "iort_bringup.commands:clear",
     "evaluate": "iort.cli.evaluate:evaluate",
     "reproduce": "iort.cli.reproduce:reproduce",
+    "check": "iort.cli.check:check",
+    "report": "iort.cli.report:report",
     "doctor": "iort.cli.doctor:doctor",
 }
 _NEEDS_ROS = (

@@ -41,6 +41,7 @@ out_folder = click.option(
     help="Where the results go. By default, a new folder in runs/.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result alone, as JSON.")
+shortcut = _OPTIONS.__getitem__  # one of those options, for a command without SCENARIO
 
 
 def scenario_from(

@@ -1,0 +1,75 @@
+"""`iort check`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from iort.cli import options
+
+_COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
+
+
+@click.command()
+@click.argument("allocator")
+@click.option(
+    "--scenario",
+    "source",
+    metavar="SCENARIO",
+    help="What the cases are made from. By default, the preset of the allocator's setting.",
+)
+@options.shortcut("weights")
+@options.shortcut("robots")
+@options.shortcut("seed")
+@options.set_keys
+@click.option(
+    "--timeout",
+    "patience_s",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=10.0,
+    metavar="SECONDS",
+    help="An answer that takes longer is a hang. By default, 10.",
+)
+@options.as_json
+def check(
+    allocator: str,
+    source: str | None,
+    assignments: tuple[str, ...],
+    patience_s: float,
+    as_json: bool,
+    **shortcuts: str | int | None,
+) -> None:
+    """Try an allocator on edge cases, time it, and say what is wrong.
+
+    ALLOCATOR is a name, or FILE.py:CLASS. It exits with 1 if there is a fault.
+    """
+    import dataclasses
+    import json
+    import math
+
+    from iort.check.supervision import findings, setting_served
+    from iort.errors import InputError
+
+    if math.isnan(patience_s):
+        raise InputError("--timeout must be a number of seconds.")
+    named = {"allocator": allocator}
+    source = source or setting_served(
+        allocator, lambda preset: options.scenario_from(preset, (), named), patience_s
+    )
+    scenario = options.scenario_from(source, assignments, {**shortcuts, **named})
+    found = []
+    for finding in findings(scenario, patience_s):
+        found.append(finding)
+        if not as_json:
+            verdict = click.style(f"{finding.verdict:6}", fg=_COLOURS[finding.verdict])
+            click.echo(f"{verdict}{finding.case}{': ' * bool(finding.detail)}{finding.detail}")
+    faults = sum(finding.verdict == "fault" for finding in found)
+    if as_json:
+        rows = [dataclasses.asdict(finding) for finding in found]
+        result = {**named, "scenario": scenario.name, "faults": faults, "findings": rows}
+        click.echo(json.dumps(result, indent=2))
+    else:
+        count = "1 fault" if faults == 1 else f"{faults or 'no'} faults"
+        click.echo(f"{allocator} has {count} on {scenario.name}.")
+    sys.exit(1 if faults else 0)
