@@ -1,0 +1,184 @@
+"""Times the environments beside mobile-env and POGEMA, in turns, and prints the ratios.
+
+The peers need different versions of Gymnasium, so each gets a virtual environment in .env/peers.
+This file runs there too, which is why it imports iort and the peers only inside functions.
+"""
+
+import argparse
+import itertools
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PEERS = Path(__file__).resolve().parent.parent / ".env" / "peers"
+VERSIONS = {"mobile-env": "2.1.0", "pogema": "1.4.0"}
+WORLDS = 2048
+AGENTS = 100
+ACTIONS = 50  # drawn before the clock starts, and used in turn
+
+
+def steps_per_s(env: Any, actions: list[Any], steps: int, ended: Callable[[Any], bool]) -> float:
+    """In processor time, resets included, since other work on the machine distorts the clock."""
+    started_s = time.process_time()
+    env.reset(seed=0)
+    for action in itertools.islice(itertools.cycle(actions), steps):
+        if ended(env.step(action)[3]):
+            env.reset()
+    return steps / (time.process_time() - started_s)
+
+
+def gym_steps_per_s(env: Any, steps: int, ended: Callable[[Any], bool] = bool) -> float:
+    env.action_space.seed(0)
+    return steps_per_s(env, [env.action_space.sample() for _ in range(ACTIONS)], steps, ended)
+
+
+def mobile_env(size: str, steps: int) -> float:
+    import gymnasium
+    import mobile_env  # noqa: F401  (it registers its environments)
+
+    return gym_steps_per_s(gymnasium.make(f"mobile-{size}-central-v0"), steps)
+
+
+def pogema() -> float:
+    from pogema import GridConfig, pogema_v0
+
+    # "restart" gives an agent a new goal on arrival, as the warehouse does.
+    grid = GridConfig(size=100, num_agents=AGENTS, max_episode_steps=400, on_target="restart")
+    env = pogema_v0(grid)
+    env.reset(seed=0)
+    return AGENTS * steps_per_s(env, [env.sample_actions() for _ in range(ACTIONS)], 1999, all)
+
+
+def make(name: str, worlds: int | None = None, **options: Any) -> Any:
+    import gymnasium
+
+    import iort.envs  # noqa: F401  (it registers its environments)
+
+    if worlds:
+        return gymnasium.make_vec(f"iort/{name}-v0", worlds, **options)
+    return gymnasium.make(f"iort/{name}-v0", **options)
+
+
+def disaster_small() -> float:
+    return gym_steps_per_s(make("Disaster"), 60_000)
+
+
+def disaster_large() -> float:
+    from iort.scenario.loading import load_scenario
+    from iort.scenario.schema import plain
+
+    cells = plain(load_scenario("disaster_city"))["cells"][:13]
+    overrides = {"fleet.size": 30, "cells": cells, "radio.subchannels": 3}
+    return gym_steps_per_s(make("Disaster", scenario="disaster_city", overrides=overrides), 20_000)
+
+
+def disaster_batch() -> float:
+    return WORLDS * gym_steps_per_s(make("Disaster", WORLDS), 600, lambda truncated: False)
+
+
+def warehouse(finishing_tasks: bool) -> float:
+    """Random moves, as POGEMA gets, or shortest paths, on which new goals need new routes."""
+    env = make("Warehouse", overrides={"fleet.size": AGENTS})
+    if not finishing_tasks:
+        return AGENTS * gym_steps_per_s(env, 1999)
+    actions, (observation, _) = [], env.reset(seed=0)
+    for _ in range(399):
+        actions.append(observation[:, :5].argmax(axis=-1))
+        observation = env.step(actions[-1])[0]
+    forget_routes(env)
+    return AGENTS * steps_per_s(env, actions, len(actions), bool)
+
+
+def forget_routes(env: Any) -> None:
+    """Or the replay would find each of its routes already worked out."""
+    from iort.warehouse.grid import grid_of
+
+    grid_of(env.unwrapped.scenario.site).steps_to.cache_clear()
+
+
+PEER_CASES = {
+    "mobile-env small": partial(mobile_env, "small", 1000),
+    "mobile-env large": partial(mobile_env, "large", 100),
+    "pogema 100 agents": pogema,
+}
+
+
+class Row(NamedTuple):
+    what: str
+    measure: Callable[[], float]
+    peer: str
+    target: float
+
+
+ROWS = [
+    Row("disaster, 5 robots, 3 cells", disaster_small, "mobile-env small", 15),
+    Row("disaster, 30 robots, 13 cells", disaster_large, "mobile-env large", 100),
+    Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, "mobile-env small", 400),
+    Row("warehouse, 100 robots, random moves", partial(warehouse, False), "pogema 100 agents", 2),
+    Row("warehouse, 100 robots, shortest paths", partial(warehouse, True), "pogema 100 agents", 2),
+]
+
+
+def peer_rate(case: str) -> float:
+    package = case.split()[0]
+    folder, requirement = PEERS / package, f"{package}=={VERSIONS[package]}"
+    python, installed = folder / "bin" / "python", folder / requirement
+    if not installed.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", requirement], check=True)
+        installed.touch()
+    command = [python, "-I", __file__, "--peer", case]
+    return float(subprocess.check_output(command, text=True).split()[-1])
+
+
+def compare(rows: list[Row], rounds: int) -> list[dict[str, Any]]:
+    """Medians over the rounds. A ratio is taken within a round."""
+    pairs: dict[Row, list[tuple[float, float]]] = {row: [] for row in rows}
+    for _ in range(rounds):
+        theirs = {case: peer_rate(case) for case in dict.fromkeys(row.peer for row in rows)}
+        for row in rows:
+            pairs[row].append((row.measure(), theirs[row.peer]))
+    return [
+        {
+            "what": row.what,
+            "steps_per_s": statistics.median(ours for ours, _ in measured),
+            "peer": row.peer,
+            "peer_steps_per_s": statistics.median(peer for _, peer in measured),
+            "ratio": statistics.median(ours / peer for ours, peer in measured),
+            "target": row.target,
+        }
+        for row, measured in pairs.items()
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=("disaster", "warehouse"), default="")
+    parser.add_argument("--json", action="store_true", help="print the rows as JSON")
+    parser.add_argument("--peer", choices=PEER_CASES, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.peer:
+        print(PEER_CASES[options.peer]())
+        return
+    results = compare([row for row in ROWS if row.what.startswith(options.only)], options.rounds)
+    if options.json:
+        print(json.dumps(results, indent=2))
+        return
+    print("Steps a second; in the warehouse and POGEMA, agent-steps.")
+    for row in results:
+        print(
+            "{what:38} {steps_per_s:9,.0f}  {peer:17} {peer_steps_per_s:8,.0f}  "
+            "{ratio:6.1f} times, target {target}".format(**row),
+            "" if row["ratio"] >= row["target"] else "MISSED",
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,16 @@
+"""Importing this registers `iort/Disaster-v0` and `iort/Warehouse-v0` with Gymnasium."""
+
+from iort.extras import missing
+
+if _message := missing("gymnasium", "iort.envs"):
+    raise ModuleNotFoundError(_message, name="gymnasium")
+
+import gymnasium
+
+for _name in ("Disaster", "Warehouse"):
+    gymnasium.register(
+        f"iort/{_name}-v0",
+        entry_point="iort.envs.gym_envs:SingleEnv",
+        vector_entry_point="iort.envs.gym_envs:BatchEnv",
+        kwargs={"setting": _name.lower()},
+    )

@@ -1,0 +1,35 @@
+"""Makes an allocator of an agent that was trained on one of the environments."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+
+from iort.allocator import Allocator
+from iort.envs.disaster_codec import DisasterCodec
+from iort.envs.game import Codec, Features
+from iort.envs.warehouse_codec import WarehouseCodec
+from iort.scenario.keys import Scenario
+
+_CODECS: dict[str, Any] = {"disaster": DisasterCodec, "warehouse": WarehouseCodec}
+
+
+class AgentAllocator(Allocator[Any, Any]):
+    """Write `act`. What it sees and what its action means are the environment's own code."""
+
+    actions: ClassVar[str | None] = None  # the environment's `actions` argument, if it had one
+    observes = "its environment's observation"
+
+    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+        super().__init__(scenario, rng)
+        options = {"actions": self.actions} if self.actions else {}
+        self._codec: Codec = _CODECS[scenario.setting](scenario, **options)
+        self.observation_space = self._codec.observation_space
+        self.action_space = self._codec.action_space
+
+    @abstractmethod
+    def act(self, observation: Features) -> Any:
+        """An action of `action_space`, for an observation of `observation_space`."""
+
+    def allocate(self, question: Any) -> Any:
+        return self._codec.decode(self.act(self._codec.encode(question)), question)

@@ -1,0 +1,65 @@
+"""The disaster as a game: one step is one slot."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from iort.arrays import Floats, total
+from iort.disaster import links
+from iort.disaster.network import heard_cells, needs_bps_hz, network_of
+from iort.disaster.scenario import DisasterScenario
+from iort.envs.disaster_codec import DisasterCodec
+from iort.envs.disaster_worlds import Episode, episodes
+from iort.envs.game import Features
+
+HALF_REWARD_EFFICIENCY = 20.0  # bit/s/Hz/W: it earns half as much as one more robot at QoS
+
+
+class DisasterGame:
+    """The reward orders allocations as the model does: by robots at QoS, then by efficiency."""
+
+    def __init__(
+        self, scenario: DisasterScenario, batch: tuple[int, ...], actions: str = "hybrid"
+    ) -> None:
+        self.codec, self.steps = DisasterCodec(scenario, actions), scenario.slots
+        self._scenario, self._batch, self._network = scenario, batch, network_of(scenario)
+        self._robots = len(scenario.fleet.members())
+        self._qos_bps_hz = np.full((*batch, self._robots), needs_bps_hz(scenario))
+        self._episodes: Iterator[Episode] | None = None
+
+    def start(self, seed: int | None, rng: np.random.Generator) -> Features:
+        if seed is not None or self._episodes is None:
+            self._episodes = episodes(self._scenario, self._batch, seed, rng)
+        self._slots = self._slots_of(next(self._episodes))
+        return self._open_slot(np.zeros(self._qos_bps_hz.shape))
+
+    def step(self, action: Any) -> tuple[Features, Any, dict[str, Any]]:
+        network = self._network
+        allocation = self.codec.allocation(action, self._levels, network.power_budget_w)
+        sinr = links.sinr(self._gain, allocation, network.noise_w)
+        rate_bps_hz = links.rate_bps_hz(sinr, allocation.cell, network.backhaul_bps_hz)
+        efficiency = links.energy_efficiency(rate_bps_hz, allocation, network.circuit_power_w)
+        at_qos = total(links.meets_qos(rate_bps_hz, self._qos_bps_hz))
+        reward = (at_qos + efficiency / (efficiency + HALF_REWARD_EFFICIENCY)) / self._robots
+        figures = {
+            "energy_efficiency": efficiency,
+            "qos_share": at_qos / self._robots,
+            "rate_bps_hz": rate_bps_hz,
+        }
+        return self._open_slot(rate_bps_hz), reward, figures
+
+    def _open_slot(self, last_rate_bps_hz: Floats) -> Features:
+        self._gain, self._levels = next(self._slots)
+        return self.codec.observation(self._levels, last_rate_bps_hz)
+
+    def _slots_of(self, episode: Episode) -> Iterator[tuple[Floats, Features]]:
+        network, most_heard = self._network, self._scenario.radio.heard_cells
+        for gain, mean_gain in episode:
+            reported = gain
+            if most_heard < mean_gain.shape[-1]:  # the other cells still interfere
+                heard = np.zeros(mean_gain.shape, dtype=bool)
+                np.put_along_axis(heard, heard_cells(mean_gain, most_heard), True, axis=-1)
+                reported = gain * heard[..., None]
+            levels = self.codec.levels(reported, network.power_budget_w, network.noise_w)
+            yield from zip(gain, levels, strict=True)

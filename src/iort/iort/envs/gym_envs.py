@@ -1,0 +1,100 @@
+"""Gymnasium's two faces of a game: one world, and a batch stepped as arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from iort.envs.disaster_game import DisasterGame
+from iort.envs.game import Features, Game, Source, scenario_for
+from iort.envs.warehouse_game import WarehouseGame
+from iort.errors import InputError
+
+_GAMES: dict[str, Any] = {"disaster": DisasterGame, "warehouse": WarehouseGame}
+
+
+class SingleEnv(gymnasium.Env[Features, Any]):
+    """An episode is the scenario's duration, and then is truncated. None terminates."""
+
+    def __init__(
+        self,
+        setting: str,
+        scenario: Source = None,
+        overrides: Mapping[str, Any] | None = None,
+        render_mode: None = None,
+        **options: Any,
+    ) -> None:
+        _refuse_rendering(render_mode)
+        self.scenario = scenario_for(setting, scenario, overrides)
+        self._game: Game = _GAMES[setting](self.scenario, (), **options)
+        self.observation_space = self._game.codec.observation_space
+        self.action_space = self._game.codec.action_space
+        self._steps_left = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Features, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._steps_left = self._game.steps
+        return self._game.start(seed, self.np_random), {}
+
+    def step(self, action: Any) -> tuple[Features, float, bool, bool, dict[str, Any]]:
+        if not self._steps_left:
+            raise ResetNeeded("No episode is under way. Call reset().")
+        observation, reward, figures = self._game.step(action)
+        self._steps_left -= 1
+        return observation, float(reward), False, not self._steps_left, figures
+
+
+class BatchEnv(VectorEnv[Features, Any, Any]):
+    """Independent worlds that end together. The step after that starts them all anew."""
+
+    def __init__(
+        self,
+        num_envs: int,
+        setting: str,
+        scenario: Source = None,
+        overrides: Mapping[str, Any] | None = None,
+        render_mode: None = None,
+        **options: Any,
+    ) -> None:
+        _refuse_rendering(render_mode)
+        if num_envs < 1:
+            raise InputError(f"num_envs must be at least 1, not {num_envs}.")
+        self.num_envs, self.metadata = num_envs, {"autoreset_mode": AutoresetMode.NEXT_STEP}
+        self.scenario = scenario_for(setting, scenario, overrides)
+        self._game: Game = _GAMES[setting](self.scenario, (num_envs,), **options)
+        self.single_observation_space = self._game.codec.observation_space
+        self.single_action_space = self._game.codec.action_space
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._steps_left: int | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Features, dict[str, Any]]:
+        if not isinstance(seed, int | None) or "reset_mask" in (options or {}):
+            raise InputError("these worlds are reset all together, from one whole number.")
+        super().reset(seed=seed)
+        self._steps_left = self._game.steps
+        return self._game.start(seed, self.np_random), {}
+
+    def step(self, actions: Any) -> tuple[Features, Any, Any, Any, dict[str, Any]]:
+        if self._steps_left is None:
+            raise ResetNeeded("No episode is under way. Call reset().")
+        never = np.zeros(self.num_envs, dtype=bool)
+        if not self._steps_left:
+            return self.reset()[0], np.zeros(self.num_envs), never, never.copy(), {}
+        observation, reward, figures = self._game.step(actions)
+        self._steps_left -= 1
+        figures |= {f"_{name}": ~never for name in figures}  # Gymnasium's masks: all have them
+        return observation, reward, never, never | (not self._steps_left), figures
+
+
+def _refuse_rendering(render_mode: str | None) -> None:
+    if render_mode is not None:
+        raise InputError("iort's environments draw nothing. Watch an agent with `iort run`.")

@@ -1,0 +1,79 @@
+"""The warehouse for PettingZoo: each robot is an agent, and all act at once."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.seeding import np_random
+
+from iort.envs.game import Features, Source, scenario_for
+from iort.envs.warehouse_codec import FEATURES
+from iort.envs.warehouse_game import WarehouseGame
+from iort.errors import InputError
+from iort.extras import missing
+from iort.warehouse.grid import MOVES
+
+if _message := missing("pettingzoo", "iort.envs.parallel"):
+    raise ModuleNotFoundError(_message, name="pettingzoo")
+
+from pettingzoo import ParallelEnv
+
+ByRobot = dict[str, Any]
+
+
+class WarehouseParallelEnv(ParallelEnv):
+    """An agent sees its own row of `iort/Warehouse-v0`'s observation, and has its own reward."""
+
+    metadata: ClassVar[dict[str, Any]] = {"name": "iort_warehouse_v0", "render_modes": []}
+    render_mode = None
+
+    def __init__(
+        self, scenario: Source = None, overrides: Mapping[str, Any] | None = None, **options: Any
+    ) -> None:
+        self.scenario = scenario_for("warehouse", scenario, overrides)
+        self._game = WarehouseGame(self.scenario, (), **options)
+        self.possible_agents = [robot.name for robot in self.scenario.fleet.members()]
+        self.agents: list[str] = []
+        self.observation_spaces = {a: spaces.Box(-1, 1, (FEATURES,)) for a in self.possible_agents}
+        self.action_spaces = {a: spaces.Discrete(len(MOVES)) for a in self.possible_agents}
+        self.state_space = self._game.codec.observation_space
+        self._rng, _ = np_random()
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def state(self) -> Features:
+        return self._state.copy()
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByRobot, ByRobot]:
+        if seed is not None:
+            self._rng, _ = np_random(seed)
+        self.agents, self._steps_left = list(self.possible_agents), self._game.steps
+        self._state = self._game.start(seed, self._rng)
+        return self._by_robot(self.state()), {agent: {} for agent in self.agents}
+
+    def step(self, actions: ByRobot) -> tuple[ByRobot, ByRobot, ByRobot, ByRobot, ByRobot]:
+        if not (agents := self.agents):
+            raise ResetNeeded("No episode is under way. Call reset().")
+        if absent := [agent for agent in agents if agent not in actions]:
+            raise InputError(f"there is no action for {absent[0]}.")
+        self._state, reward, figures = self._game.step_robots([actions[a] for a in agents])
+        self._steps_left -= 1
+        self.agents = agents if self._steps_left else []
+        rows = zip(*(column.tolist() for column in figures.values()), strict=True)
+        return (
+            self._by_robot(self.state()),
+            self._by_robot(reward.tolist()),
+            dict.fromkeys(agents, False),
+            dict.fromkeys(agents, not self._steps_left),
+            self._by_robot(dict(zip(figures, row, strict=True)) for row in rows),
+        )
+
+    def _by_robot(self, values: Any) -> ByRobot:
+        return dict(zip(self.possible_agents, values, strict=True))
