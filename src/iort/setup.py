@@ -4,7 +4,7 @@ setup(
     name="iort",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"": ["*.npz", "py.typed", "presets/*"]},
+    package_data={"": ["*.npz", "py.typed", "presets/*", "assets/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/iort"]),
         ("share/iort", ["package.xml"]),

@@ -6,10 +6,10 @@ setup(
     name="iort_bringup",
     version="0.1.0",
     packages=find_packages(),
-    package_data={"iort_bringup": ["*.xml"]},
+    package_data={"iort_bringup": ["*.xml", "*.rviz"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/iort_bringup"]),
-        ("share/iort_bringup", ["package.xml"]),
+        ("share/iort_bringup", ["package.xml", "iort_bringup/iort.rviz"]),
         ("share/iort_bringup/launch", [str(path) for path in Path("launch").glob("*.launch.py")]),
     ],
 )

@@ -9,5 +9,5 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/iort_gazebo"]),
         ("share/iort_gazebo", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["bridge = iort_gazebo.bridge:main"]},
+    entry_points={"console_scripts": [f"{n} = iort_gazebo.{n}:main" for n in ("bridge", "window")]},
 )

@@ -1,6 +1,6 @@
 from setuptools import find_packages, setup
 
-SIMULATED = ["allocator", "fleet", "kinematic_fleet", "mobility", "radio", "recorder"]
+SIMULATED = ["allocator", "fleet", "kinematic_fleet", "markers", "mobility", "radio", "recorder"]
 STATION = ["allocator", "mobility", "radio", "recorder"]
 PROGRAMS = [
     *(f"{node} = iort_ros.{node}:main" for node in SIMULATED),

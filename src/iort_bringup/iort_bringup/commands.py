@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +12,8 @@ from iort.cli import options
 
 if TYPE_CHECKING:
     from iort.scenario.keys import Scenario
+
+_record = click.option("--record", is_flag=True, help="Write the topics into bag.mcap as well.")
 
 
 @click.command()
@@ -24,16 +26,15 @@ if TYPE_CHECKING:
 )
 @click.option("--gui/--no-gui", default=None, help="By default, wherever there is a display.")
 @click.option("--lockstep", is_flag=True, help="Wait for each answer, not for the wall clock.")
+@_record
 @options.out_folder
 @options.as_json
-def run(
-    scenario: Scenario, sim: str, gui: bool | None, lockstep: bool, out: Path | None, as_json: bool
-) -> None:
+def run(scenario: Scenario, sim: str, as_json: bool, **asked: Any) -> None:
     """Run the loop under ROS, with robots in Gazebo."""
     from iort_bringup.runner import run_stack
     from iort_bringup.stack import simulation
 
-    stack = simulation(scenario, sim=sim.lower(), gui=gui, lockstep=lockstep, out=out)
+    stack = simulation(scenario, sim=sim.lower(), **asked)
     click.echo(f"Starting {scenario.name} with {sim} robots.", err=True)
     sys.exit(run_stack(stack, as_json=as_json))
 
@@ -59,14 +60,16 @@ def watch(as_json: bool, slots: int | None) -> None:
     metavar="[model|measured]",
     help="The channel: computed from the real poses (the default), or from robots' reports.",
 )
+@_record
 @options.out_folder
 @options.as_json
-def station(scenario: Scenario, radio: str, out: Path | None, as_json: bool) -> None:
+def station(scenario: Scenario, radio: str, record: bool, out: Path | None, as_json: bool) -> None:
     """Run the base station's half of a real deployment, until Ctrl-C."""
     from iort_bringup import deployment
     from iort_bringup.runner import run_stack
 
-    sys.exit(run_stack(deployment.station(scenario, radio=radio.lower(), out=out), as_json=as_json))
+    stack = deployment.station(scenario, radio=radio.lower(), out=out, record=record)
+    sys.exit(run_stack(stack, as_json=as_json))
 
 
 @click.command()

@@ -10,17 +10,25 @@ from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario, presets
 from iort_bringup.isolation import callers_domain, claim
-from iort_bringup.stack import NodeSpec, Stack, allocator_nodes, allocator_notices
+from iort_bringup.rviz import write_rviz
+from iort_bringup.stack import (
+    NodeSpec,
+    Stack,
+    allocator_nodes,
+    allocator_notices,
+    refuse_unrecordable,
+)
 
 RADIO_SOURCES = ("model", "measured")
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
-def station(scenario: Scenario, *, radio: str, out: Path | None) -> Stack:
+def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = False) -> Stack:
     if radio not in RADIO_SOURCES:
         raise InputError(f"radio: '{radio}' is not a source. {likely_fix(radio, RADIO_SOURCES)}")
     refuse_unfit_station(scenario, measured=radio == "measured")
     refuse_unrunnable(scenario, external_allowed=True)
+    refuse_unrecordable(record)
     if not claim(f"station-{callers_domain()}"):
         raise InputError("A station is already running on this machine and ROS domain.")
     folder = claim_folder(scenario, out)
@@ -29,8 +37,10 @@ def station(scenario: Scenario, *, radio: str, out: Path | None) -> Stack:
         NodeSpec("iort_ros", "station_radio", given | {"radio": radio}),
         *allocator_nodes(scenario, "station_allocator", given, respawn=True),
         NodeSpec("iort_ros", "station_mobility", given),
-        NodeSpec("iort_ros", "station_recorder", given | {"out": str(folder)}),
+        NodeSpec("iort_ros", "station_recorder", given | {"out": str(folder), "record": record}),
+        NodeSpec("iort_ros", "markers", given | {"tf": False}),
     ]
+    write_rviz(scenario, "/", folder)
     notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
     return Stack(folder, "/", _environment(), [*notices, *allocator_notices(scenario)], nodes)
 

@@ -19,7 +19,7 @@ from iort.scenario.keys import Scenario
 from iort.scenario.reading import parse_yaml
 from iort_bringup import deployment
 from iort_bringup.children import RESPAWN_DELAY_S, dies_with_parent
-from iort_bringup.stack import WINDOW, Stack, simulation
+from iort_bringup.stack import DRAWERS, WINDOW, Stack, simulation
 
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False, "": None}
 _PROCESS_OPTIONS = {"output": "screen", "sigterm_timeout": "2", "sigkill_timeout": "1"}
@@ -35,12 +35,14 @@ _DESCRIPTIONS = {
     "seed": "Decides all that is random.",
     "duration": "In seconds.",
     "out": "Where the results go. By default, a new folder in runs/.",
+    "record": "true writes the topics into bag.mcap, beside the results.",
     "set": "Any scenario keys, as key.path=value, with spaces between.",
     "name": "Which robot of the scenario this is.",
     "at_start": "true declares that the robot stands on its start pose now.",
 }
 # An empty argument leaves the scenario's own value.
 _RUN_DEFAULTS = dict.fromkeys(("allocator", "weights", "seed", "duration", "out", "set"), "")
+_RUN_DEFAULTS["record"] = "false"
 
 
 def simulation_arguments(preset: str) -> list[Any]:
@@ -64,6 +66,7 @@ def simulation_actions(context: Any) -> list[Any]:
         gui=_switch(given, "gui"),
         lockstep=bool(_switch(given, "lockstep")),
         out=_out(given),
+        record=bool(_switch(given, "record")),
     )
     return _actions(stack)
 
@@ -71,7 +74,8 @@ def simulation_actions(context: Any) -> list[Any]:
 def station_actions(context: Any) -> list[Any]:
     given = context.launch_configurations
     scenario = _scenario(given, ENDLESS)
-    return _actions(deployment.station(scenario, radio=given["radio"].lower(), out=_out(given)))
+    radio, record = given["radio"].lower(), bool(_switch(given, "record"))
+    return _actions(deployment.station(scenario, radio=radio, out=_out(given), record=record))
 
 
 def robot_actions(context: Any) -> list[Any]:
@@ -125,13 +129,14 @@ def _actions(stack: Stack) -> list[Any]:
         Node(
             package=spec.package,
             executable=spec.executable,
+            exec_name=spec.executable,
             name=spec.name,
             namespace=stack.namespace,
             parameters=[spec.parameters],
             prefix=shlex.join(dies_with_parent("TERM")),
             respawn=spec.respawn,
             respawn_delay=RESPAWN_DELAY_S,
-            on_exit=None if spec.respawn else _end_run,
+            on_exit=None if spec.respawn or spec.executable in DRAWERS else _end_run,
             **_PROCESS_OPTIONS,
         )
         for spec in stack.nodes

@@ -13,9 +13,10 @@ from ament_index_python.packages import get_package_prefix
 
 from iort.errors import RunError
 from iort.interruption import Interruption
+from iort.report.ending import reported
 from iort.results.terminal import LiveTable, print_result
 from iort_bringup.children import RESPAWN_DELAY_S, Children
-from iort_bringup.stack import WINDOW, NodeSpec, Stack
+from iort_bringup.stack import DRAWERS, WINDOW, NodeSpec, Stack
 
 # Not the allocator, which may hang, nor the bridge, which may be another package's.
 _IN_PROCESS = {
@@ -35,7 +36,11 @@ def run_stack(stack: Stack, *, as_json: bool) -> int:
     """Returns the exit code. However the run ends, its results are written and shown."""
     _enter(stack)
     nodes: dict[str, Any] = {}
-    with Interruption() as interrupted, Children(stack.folder / "logs") as children:
+    with (
+        Interruption() as interrupted,
+        reported(stack.folder, interrupted),
+        Children(stack.folder / "logs") as children,
+    ):
         for name, command in stack.programs.items():
             children.start(name, command)
         for spec in stack.nodes:
@@ -109,7 +114,7 @@ def _spin(
             name, obituary = ended[0], children.obituary(*ended)
             if name in respawning:
                 due_s[name] = checked_s + RESPAWN_DELAY_S
-            elif name != WINDOW:
+            elif name not in (WINDOW, *DRAWERS):
                 raise RunError(obituary)
             print(f"{obituary}\nThe run goes on. Ctrl-C ends it.", file=sys.stderr)
 

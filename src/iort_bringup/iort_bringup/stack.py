@@ -8,6 +8,7 @@ from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 
+from iort import extras
 from iort.allocator import EXTERNAL, allocator_name, caveats
 from iort.errors import InputError, likely_fix
 from iort.installation import gazebo_version
@@ -17,9 +18,11 @@ from iort.scenario.keys import Scenario
 from iort.scenario.reading import to_yaml
 from iort.setting import setting_named
 from iort_bringup.isolation import NAMESPACE, callers_domain, claim_domain, local_environment
+from iort_bringup.rviz import write_rviz
 
 SIMULATORS = ("gazebo", "kinematic")
-WINDOW = "gazebo_window"  # the one part that may end while the run goes on
+WINDOW = "gazebo_window"  # it may end while the run goes on
+DRAWERS = ("markers", "window")  # and so may these nodes
 
 
 @dataclass(frozen=True)
@@ -46,18 +49,27 @@ def has_display() -> bool:
 
 
 def simulation(
-    scenario: Scenario, *, sim: str, gui: bool | None, lockstep: bool, out: Path | None
+    scenario: Scenario,
+    *,
+    sim: str,
+    gui: bool | None,
+    lockstep: bool,
+    out: Path | None,
+    record: bool = False,
 ) -> Stack:
     """Checks the request, claims a folder and a domain, and writes what the parts will read."""
     _refuse_impossible(sim, gui, lockstep)
     refuse_unrunnable(scenario, external_allowed=True)
+    refuse_unrecordable(record)
     domain = claim_domain()
     folder = claim_folder(scenario, out)
     given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
     nodes = [NodeSpec("iort_ros", name, given) for name in ("radio", "mobility")]
     nodes += allocator_nodes(scenario, "allocator", given)
-    nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder)}))
-    programs = {}
+    nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder), "record": record}))
+    nodes.append(NodeSpec("iort_ros", "markers", given))
+    write_rviz(scenario, NAMESPACE, folder)
+    programs, notices = {}, allocator_notices(scenario)
     if sim == "kinematic":
         nodes.append(NodeSpec("iort_ros", "kinematic_fleet", given | {"lockstep": lockstep}))
     else:
@@ -68,8 +80,12 @@ def simulation(
         programs["gazebo"] = ["gz", "sim", "-r", "-s", *_wait_for_assets(), str(world_file)]
         if has_display() if gui is None else gui:
             programs[WINDOW] = ["gz", "sim", "-g"]
+            if _has_gazebo_bindings():
+                nodes.append(NodeSpec("iort_gazebo", "window", given))
+            else:
+                notices.append("The window shows no links: Gazebo's Python bindings are missing.")
     moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
-    notices = [moved] * (domain != callers_domain()) + allocator_notices(scenario)
+    notices = [moved] * (domain != callers_domain()) + notices
     return Stack(folder, NAMESPACE, local_environment(domain), notices, nodes, programs)
 
 
@@ -86,6 +102,11 @@ def allocator_notices(scenario: Scenario) -> list[str]:
     if allocator_name(scenario) == EXTERNAL:
         return ["No allocator is started: run your own node."]
     return caveats(scenario)
+
+
+def refuse_unrecordable(record: bool) -> None:
+    if record:
+        extras.require("mcap", "Recording a bag")
 
 
 def bridge_program() -> tuple[str, str]:
@@ -107,6 +128,10 @@ def _refuse_impossible(sim: str, gui: bool | None, lockstep: bool) -> None:
         raise InputError("Gazebo is not installed. Run `iort doctor`, or use the kinematic sim.")
     if gui and not has_display():
         raise InputError("There is no display for Gazebo's window. Leave out gui.")
+
+
+def _has_gazebo_bindings() -> bool:
+    return bool(find_spec("gz") and (find_spec("gz.transport") or find_spec("gz.transport13")))
 
 
 def _write_gazebo_files(scenario: Scenario, folder: Path) -> tuple[Path, Path]:

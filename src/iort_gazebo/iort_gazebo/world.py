@@ -7,10 +7,14 @@ import jinja2
 import numpy as np
 
 from iort.disaster.scenario import MAST_HEIGHT_M
+from iort.picture import palette
+from iort.picture.site_map import site_map
 from iort.scenario.keys import Scenario
 from iort.setting import setting_named
 
 WORLD_NAME = "iort"
+PANEL_TOPIC = "/iort/panel"
+PANEL_PX = (250, 610)
 
 
 def world_sdf(scenario: Scenario) -> str:
@@ -21,6 +25,7 @@ def world_sdf(scenario: Scenario) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["rgb"] = lambda colour: "{:.3f} {:.3f} {:.3f}".format(*palette.rgb(colour))
     roster = setting_named(scenario.setting).roster(scenario)
     start = roster.start
     robots = [
@@ -35,6 +40,10 @@ def world_sdf(scenario: Scenario) -> str:
         limits=roster.limits,
         world_name=WORLD_NAME,
         mast_height_m=MAST_HEIGHT_M,
+        site=site_map(scenario),
+        palette=palette,
+        panel_topic=PANEL_TOPIC,
+        panel_px=PANEL_PX,
         math=math,
         # For looks alone, such as rubble, so the same in every run.
         uniform=np.random.default_rng(0).uniform,

@@ -7,9 +7,8 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
 
+from iort.results.folder import EVENTS_FILE
 from iort_ros import topics
-
-EVENTS_FILE = "events.csv"
 
 
 class EventLog:

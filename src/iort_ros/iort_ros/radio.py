@@ -59,7 +59,7 @@ class RadioNode(ScenarioNode):
         return (
             {"mobility", "recorder"} <= topics.LINKS.readers(self)
             and exchange.answers.has_publisher(self)
-            and bool(exchange.questions.readers(self))
+            and bool(exchange.questions.readers(self) - {"recorder"})
         )
 
     def open_slot(self, poses: Poses) -> None:

@@ -8,7 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from rclpy.serialization import deserialize_message
+
+from iort.interruption import Interruption
 from iort.loop import Outcome
+from iort.report.ending import report_if_able
 from iort.results.folder import claim_folder
 from iort.results.recorder import Recorder
 from iort.results.terminal import LiveTable, print_result
@@ -21,7 +25,10 @@ from iort_ros.wire import from_message
 
 
 class RecorderNode(ScenarioNode):
-    """Writes into the `out` parameter: a folder that holds the scenario. Empty makes a new one."""
+    """Writes into the `out` parameter: a folder that holds the scenario. Empty makes a new one.
+
+    With the `record` parameter it writes a bag there too.
+    """
 
     # Each slot has one message on each of these, from different nodes and in any order.
     slot_topics: ClassVar[tuple[topics.Topic, ...]] = (topics.LINKS, topics.MOTION)
@@ -34,12 +41,18 @@ class RecorderNode(ScenarioNode):
         self.show: Callable[[Links], None] = LiveTable(self.scenario).show
         self._recorder = Recorder(self.scenario, self.folder, self.more_columns)
         self._events = EventLog(self.folder)
+        self._bag = None
+        if self.declare_parameter("record", False).value:
+            from iort_ros.bag import Bag  # mcap is an extra
+
+            self._bag = Bag(self, self.folder)
         self._partial: dict[int, dict[int, Any]] = {}
         self._answers: Counter[str] = Counter()
         self._time_s = self._first_wall_s = 0.0
         self._real_time_factor: float | None = None
         for index, topic in enumerate(self.slot_topics):
-            topic.subscribe(self, partial(self._on_part, index))
+            on_part = partial(self._on_part, index)
+            self.create_subscription(topic.type, topic.name, on_part, topic.qos, raw=True)
         topics.DIAGNOSTICS.overhear(self, lambda each: self._events.add(self._time_s, each))
 
     @property
@@ -50,12 +63,16 @@ class RecorderNode(ScenarioNode):
         """[robot] for each of `more_columns`, from a slot's messages."""
         return []
 
-    def _on_part(self, index: int, message: Any) -> None:
+    def _on_part(self, index: int, content: bytes) -> None:
+        message = deserialize_message(content, self.slot_topics[index].type)
         parts = self._partial.setdefault(message.slot, {})
-        parts[index] = message
+        parts[index] = message, content
         if len(parts) == len(self.slot_topics) and not self.finished:
             self._partial = {s: each for s, each in self._partial.items() if s > message.slot}
-            self._record([parts[index] for index in sorted(parts)])
+            self._record([parts[index][0] for index in sorted(parts)])
+            if self._bag:  # from here, so that it holds exactly the slots of links.csv
+                for part, topic in enumerate(self.slot_topics):
+                    self._bag.write(topic, parts[part][1])
 
     def _record(self, messages: list[Any]) -> None:
         links, motion = from_message(messages[0], Links), from_message(messages[1], Motion)
@@ -79,9 +96,13 @@ class RecorderNode(ScenarioNode):
             answers_by_allocator=dict(self._answers),
             faults=dict(self._events.faults),
         )
+        if self._bag:
+            self._bag.close()
         super().destroy_node()
 
 
 def main(node_class: type[RecorderNode] = RecorderNode) -> None:
     node = run_alone(node_class)
-    print_result(node.result, node.folder)
+    with Interruption() as interrupted:
+        print_result(node.result, node.folder)
+        report_if_able(node.folder, interrupted)

@@ -11,6 +11,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
 
 NEWEST = QoSProfile(depth=1)
 RECENT = QoSProfile(depth=10)
@@ -30,6 +31,10 @@ class Topic:
 
     def of(self, robot: str) -> "Topic":
         return replace(self, name=f"{robot}/{self.name}")
+
+    def newest(self) -> "Topic":
+        """For a reader that would rather skip messages than fall behind."""
+        return replace(self, qos=RECENT)
 
     def publisher(self, node: Node) -> Any:
         return node.create_publisher(self.type, self.name, self.qos)
@@ -58,6 +63,7 @@ LINKS = Topic("iort/links", msg.Links, EVERY_SLOT)
 FLOOR = Topic("iort/floor", msg.Floor, NEWEST)
 MOVES = Topic("iort/moves", msg.Moves, RECENT)
 MOTION = Topic("iort/motion", msg.Motion, EVERY_SLOT)
+MARKERS = Topic("iort/markers", MarkerArray, NEWEST)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, MANY)
 DIAGNOSTICS_PREFIX = "iort: "  # of each status that is ours
 
@@ -75,3 +81,10 @@ MEASUREMENTS = Topic("iort/measurements", msg.Measurements, EVERY_SLOT)
 REPORT = Topic("radio/report", msg.CellReport, RECENT)
 ASSIGNMENT = Topic("radio/assignment", msg.Assignment, NEWEST)
 APPLIED = Topic("radio/applied", msg.Applied, NEWEST)
+
+
+def transforms() -> Topic:
+    """Needs `tf2_msgs`, which not every install has."""
+    from tf2_msgs.msg import TFMessage
+
+    return Topic("tf", TFMessage, MANY)

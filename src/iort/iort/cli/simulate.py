@@ -22,6 +22,7 @@ def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     """Run the closed loop without ROS, as fast as it goes."""
     from iort.interruption import Interruption
     from iort.loop import refuse_unrunnable, run_slots
+    from iort.report.ending import baseline_alongside, reported
     from iort.results.folder import claim_folder
     from iort.results.recorder import Recorder
     from iort.results.terminal import LiveTable, print_result
@@ -30,13 +31,14 @@ def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     with Interruption(insistent=True) as interrupted:
         folder = claim_folder(scenario, out)
         recorder = Recorder(scenario, folder)
-        try:
-            with LiveTable(scenario) as table:
-                for outcome in run_slots(scenario):
-                    recorder.add(outcome)
-                    table.show(outcome.links)
-                    if interrupted:
-                        break
-        finally:
-            print_result(recorder.close(), folder, as_json=as_json)
+        with reported(folder, interrupted), baseline_alongside(scenario, folder, interrupted):
+            try:
+                with LiveTable(scenario) as table:
+                    for outcome in run_slots(scenario):
+                        recorder.add(outcome)
+                        table.show(outcome.links)
+                        if interrupted:
+                            break
+            finally:
+                print_result(recorder.close(), folder, as_json=as_json)
     sys.exit(interrupted.exit_code)

@@ -14,12 +14,12 @@ from iort import extras
 from iort.errors import InputError, RunError
 from iort.evaluation.comparison import Runs
 from iort.evaluation.terminal import point_text
+from iort.report.study import write_evaluation_report
+from iort.results.folder import EVALUATION_FILE
 from iort.scenario.keys import Scenario
 from iort.scenario.reading import to_yaml
 from iort.scenario.schema import plain
 from iort.tables import write_csv
-
-EVALUATION_FILE = "evaluation.json"
 
 
 def refuse_taken(folder: Path | None, cache: Path) -> None:
@@ -62,6 +62,7 @@ def write_evaluation(
         plots = draw_evaluation(evaluation, folder)
     evaluation = evaluation | {"plots": plots}
     (folder / EVALUATION_FILE).write_text(json.dumps(evaluation, indent=2) + "\n")
+    write_evaluation_report(folder)
     return evaluation
 
 

@@ -1,7 +1,7 @@
 """An evaluation as a table in the terminal."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich import box
 from rich.console import Console
@@ -28,15 +28,19 @@ def heading(evaluation: dict[str, Any], name: str) -> str:
     return f"{label['label']} ({label['unit']})" if label["unit"] else label["label"]
 
 
-def print_evaluation(evaluation: dict[str, Any]) -> None:
+class ComparisonText(NamedTuple):
+    titles: list[str]
+    rows: list[list[str]]
+    method: str
+    notes: list[str]
+
+
+def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
+    """For the terminal and the report alike."""
     names, reference = evaluation["headlines"], evaluation["reference"]
-    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
-    for title in (*evaluation["swept"], "allocator", "observes"):
-        table.add_column(title, overflow="fold")
     titles = [heading(evaluation, name) for name in names]
-    for title in (titles[0], f"gap to {reference} (%)", *titles[1:]):
-        table.add_column(title, justify="right", overflow="fold")
-    notes = []
+    titles.insert(1, f"gap to {reference} (%)")
+    rows, notes = [], []
     for row in evaluation["rows"]:
         figures, cells = row["figures"], []
         for name in names:
@@ -45,17 +49,30 @@ def print_evaluation(evaluation: dict[str, Any]) -> None:
         gap = figures[names[0]]["gap"]
         cells.insert(1, Estimate(**gap).text(100, "+") if gap else "")
         point = [point_text(value) for value in row["point"].values()]
-        table.add_row(*point, row["allocator"], row["observes"], *cells)
+        rows.append([*point, row["allocator"], row["observes"], *cells])
         notes += [f"{' '.join([row['allocator'], *point])}: {note}" for note in _notes(row)]
-    console = plain_console()
-    console.print(table)
     trainings = len(evaluation["train_seeds"])
-    console.print(
+    method = (
         f"Means of {len(evaluation['seeds'])} seeds"
         + (f" and {trainings} trainings" if trainings else "")
         + ", with 95 % intervals. Gaps are paired by seed."
     )
-    for note in notes:
+    titles = [*evaluation["swept"], "allocator", "observes", *titles]
+    return ComparisonText(titles, rows, method, notes)
+
+
+def print_evaluation(evaluation: dict[str, Any]) -> None:
+    text = comparison_text(evaluation)
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
+    for column, title in enumerate(text.titles):
+        numeric = column >= len(evaluation["swept"]) + 2
+        table.add_column(title, justify="right" if numeric else "left", overflow="fold")
+    for row in text.rows:
+        table.add_row(*row)
+    console = plain_console()
+    console.print(table)
+    console.print(text.method)
+    for note in text.notes:
         console.print(note, style="bold red")
 
 

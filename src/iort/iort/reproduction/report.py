@@ -14,11 +14,12 @@ from iort import __version__
 from iort.arrays import Floats
 from iort.charts import band, chart
 from iort.evaluation.terminal import plain_console
+from iort.report.study import write_reproduction_report
 from iort.reproduction.verdicts import Finding
+from iort.results.folder import REPRODUCTION_FILE
 from iort.tables import write_csv
 
 REPRODUCTION_FORMAT = 1
-REPRODUCTION_FILE = "reproduction.json"
 
 
 def spread(axes: Any, index: int, label: str, x: Any, lines: Floats) -> None:
@@ -70,6 +71,7 @@ class Report:
             "claims": self._claims,
         }
         (self._folder / REPRODUCTION_FILE).write_text(json.dumps(content, indent=2) + "\n")
+        write_reproduction_report(self._folder)
         return content
 
     def show(self) -> None:

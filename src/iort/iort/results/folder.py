@@ -15,6 +15,9 @@ from iort.scenario.schema import plain
 SCENARIO_FILE = "scenario.yaml"
 LINKS_FILE = "links.csv"
 SUMMARY_FILE = "summary.json"
+EVENTS_FILE = "events.csv"
+EVALUATION_FILE = "evaluation.json"
+REPRODUCTION_FILE = "reproduction.json"
 
 
 def claim_folder(scenario: Scenario, chosen: Path | None) -> Path:

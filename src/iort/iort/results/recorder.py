@@ -1,7 +1,8 @@
-"""Writes `links.csv` as a run goes, and `summary.json` when it ends."""
+"""Writes `links.csv` as a run goes, and `summary.json` and `replay.npz` when it ends."""
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,22 @@ import numpy as np
 from iort.arrays import Floats
 from iort.loop import Outcome
 from iort.results.folder import LINKS_FILE, SUMMARY_FILE
+from iort.results.replay import Replay
 from iort.results.summary import Summary
 from iort.scenario.keys import Scenario
-from iort.slot import Links
 from iort.units import to_db
 
 _HEADER = (
     "time_s,robot,x_m,y_m,z_m,cell,subchannel,power_w,sinr_db,throughput_bps,"
-    "rate_bps_hz,qos_met,queue_packets"
+    "rate_bps_hz,qos_met,queue_packets,path_loss_db,fading_db,interference_dbm,interferer"
 )
-_AFTER_NAME = "%.3f,%.3f,%.3f,%d,%d,%.9g,%.9g,%.9g,%.9g,%d,%d"
+_AFTER_NAME = "%.3f,%.3f,%.3f,%d,%d,%.9g,%.9g,%.9g,%.9g,%d,%d,%.2f,%.2f,%.2f,%d"
 
 
 class Recorder:
     def __init__(self, scenario: Scenario, folder: Path, more_columns: Sequence[str] = ()) -> None:
         self.summary = Summary(scenario)
+        self._replay = Replay(len(scenario.fleet.members()))  # type: ignore[attr-defined]
         self._folder = folder
         self._links_file = (folder / LINKS_FILE).open("x", encoding="utf-8")
         self._links_file.write(",".join([_HEADER, *more_columns]) + "\n")
@@ -33,6 +35,7 @@ class Recorder:
     def add(self, outcome: Outcome, more: Sequence[Floats] = ()) -> None:
         """`more` has an array [robot] for each of `more_columns`."""
         self.summary.add(outcome)
+        self._replay.add(outcome.links, outcome.motion)
         self._links_file.write(_rows(outcome.links, more))
         self._links_file.flush()  # whole slots only, even if the process is killed
 
@@ -41,10 +44,12 @@ class Recorder:
         self._links_file.close()
         result = self.summary.result() | more
         (self._folder / SUMMARY_FILE).write_text(json.dumps(result, indent=2) + "\n")
+        with suppress(OSError):  # the report says that it is missing; the results are safe
+            self._replay.save(self._folder)
         return result
 
 
-def _rows(links: Links, more: Sequence[Floats]) -> str:
+def _rows(links: Any, more: Sequence[Floats]) -> str:
     """One `%` for the whole slot, which is several times faster than the csv module.
 
     A value that is missing or infinite is left empty.
@@ -53,7 +58,8 @@ def _rows(links: Links, more: Sequence[Floats]) -> str:
         [
             *(links.position_m, links.cell, links.subchannel, links.power_w, to_db(links.sinr)),
             *(links.throughput_bps, links.rate_bps_hz, links.qos_met, links.queue_packets),
-            *more,
+            *(-to_db(links.path_gain), to_db(links.fading), to_db(links.interference_w) + 30),
+            *(links.interferer, *more),
         ]
     )
     time_s = round(links.time_s, 6)

@@ -114,6 +114,10 @@ class LiveTable:
         return table
 
 
+def figure_text(value: float, factor: float) -> str:
+    return f"{value * factor:,.{0 if isinstance(value, int) else 2}f}"
+
+
 def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False) -> None:
     if as_json:
         print(json.dumps(summary, indent=2))
@@ -123,8 +127,7 @@ def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False
         table.add_column(justify=justify)
     for key, label, factor, unit in FIGURES:
         if (value := summary.get(key)) is not None:
-            number = f"{value * factor:,.{0 if isinstance(value, int) else 2}f}"
-            table.add_row(f"  {label} ", Text(number, "bold"), unit)
+            table.add_row(f"  {label} ", Text(figure_text(value, factor), "bold"), unit)
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(table)
     if summary.get("refused_slots"):

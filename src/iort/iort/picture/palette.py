@@ -1,0 +1,26 @@
+"""The colours of every view, for a dark ground.
+
+Those that share a shape differ in lightness or along blue to yellow, which colour-blind eyes keep.
+"""
+
+BACKGROUND = "#0d1117"
+GROUND = "#1d2530"
+OBSTACLE = "#566170"
+TEXT = "#f0f4f8"
+QUIET_TEXT = "#9aa7b5"
+ROBOT = "#ffffff"
+TRAIL = "#93a1b1"
+GOAL = "#f2a7d8"
+CELL_ON = "#2fd6a0"
+CELL_OFF = "#7d8896"
+HANDOVER = "#c9a0ff"
+
+GRADES = ("#ff4a3d", "#ffe14d", "#c4f1ec", "#3d9bff")  # of a link: below QoS, then better
+BELOW_QOS = GRADES[0]
+LOADS = ("#1a2029", "#272b4d", "#45387d", "#9a5530")  # of a ring: empty, then fuller
+
+
+def rgb(colour: str) -> tuple[float, float, float]:
+    """Each from 0 to 1."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return red / 255, green / 255, blue / 255

@@ -1,0 +1,96 @@
+// One robot's link at one moment, in words.
+const inDb = (ratio, unit = "dB") => `${db(ratio).toFixed(1)} ${unit}`;
+const inDbm = (power_w) => inDb(power_w * 1000, "dBm");
+const inMw = (power_w) => `${Number((power_w * 1000).toPrecision(3))} mW`;
+const percent = (share) => `${Math.round(100 * share)} %`;
+
+function interference(frame, robot) {
+  const other = at("interferer", frame, robot);
+  if (other < 0) return [["Interference", "none"]];
+  const total_w = at("interference_w", frame, robot);
+  const source = rings
+    ? `${run.robot[other]}, in the same ring`
+    : `${run.cell[at("cell", frame, other)]} sending to ${run.robot[other]}`;
+  return [
+    ["Interference", inDbm(total_w)],
+    ["Caused by", `${source} (${percent(at("interferer_w", frame, robot) / total_w)} of it)`],
+  ];
+}
+
+function channel(link) {
+  return [
+    ["Path loss", inDb(1 / link("path_gain"))],
+    ["Fading", `${link("fading") < 1 ? "" : "+"}${inDb(link("fading"))}`],
+  ];
+}
+
+function reception(frame, robot, link) {
+  return [
+    ...interference(frame, robot),
+    ["Noise", inDbm(run.limits.noise_w)],
+    ["SINR", link("sinr") > 0 ? inDb(link("sinr")) : "no signal"],
+  ];
+}
+
+const throughput = (link) => ["Throughput", `${(link("throughput_bps") / 1000).toFixed(1)} kbit/s`];
+
+function explainDownlink(frame, robot, link) {
+  const cell = link("cell");
+  if (cell < 0 || !(link("power_w") > 0)) {
+    const best = link("path_gain") > 0 ? inDb(1 / link("path_gain")) : "it hears no cell";
+    return ["is not served: nothing is sent to it.", [["Path loss to its best cell", best]]];
+  }
+  const need = run.limits.qos_bps_hz[robot];
+  const air = Math.log2(1 + link("sinr"));
+  const backhaul = run.limits.backhaul_bps_hz[cell];
+  const kept = link("rate_bps_hz") / air;
+  const loud = link("interference_w") > run.limits.noise_w;
+  const limit = kept < 0.999 && air >= need ? "its cell's backhaul" : loud ? "interference" : "noise";
+  const share = backhaul ? percent(link("rate_bps_hz") / backhaul) : "none";
+  const rows = [
+    ["Cell", `${run.cell[cell]}, subchannel ${link("subchannel")}`],
+    ["Power", `${inMw(link("power_w"))} (${inDbm(link("power_w"))})`],
+    ...channel(link),
+    ["Signal", inDbm(link("power_w") * link("path_gain") * link("fading"))],
+    ...reception(frame, robot, link),
+    ["Rate on the air", `${air.toFixed(2)} bit/s/Hz`],
+    ["Backhaul share", `${share} of ${backhaul.toFixed(1)} bit/s/Hz, which passes ${percent(kept)} of that rate`],
+    ["Rate", `${link("rate_bps_hz").toFixed(2)} bit/s/Hz; it needs ${need}`],
+    throughput(link),
+  ];
+  return [`${link("grade") ? "meets" : "is below"} its QoS. At this power, ${limit} limits it.`, rows];
+}
+
+function explainUplink(frame, robot, link) {
+  const ring = link("subchannel");
+  const needed_w = run.limits.level_w[ring] / link("path_gain") / link("fading");
+  const waiting = link("queue_packets");
+  const verdict = !waiting
+    ? "has delivered every packet."
+    : needed_w > run.limits.max_power_w
+      ? "is silent: it would need more power than it has."
+      : "has packets waiting: its ring is full.";
+  const rows = [
+    ["Ring", `${ring + 1} of ${rings}, heard at ${inDbm(run.limits.level_w[ring])}`],
+    ["Robots in it", `${field.ring_robots[frame * rings + ring]}; it carries the packets of ${run.limits.capacity_robots}`],
+    ...channel(link),
+    ["Power needed", `${inMw(needed_w)}; its limit is ${inMw(run.limits.max_power_w)}`],
+    ...(link("sinr") > 0 ? reception(frame, robot, link) : []),
+    ["Packets waiting", `${waiting}`],
+    throughput(link),
+  ];
+  return [verdict, rows];
+}
+
+function explain(frame, robot) {
+  const [verdict, rows] = present(frame, robot)
+    ? (rings ? explainUplink : explainDownlink)(frame, robot, (name) => at(name, frame, robot))
+    : ["is absent.", []];
+  byId("verdict").textContent = `At ${times_s[frame]} s, ${run.robot[robot]} ${verdict}`;
+  byId("explanation").replaceChildren();
+  for (const [name, value] of rows) {
+    const row = byId("explanation").insertRow();
+    element("th", name, row);
+    element("td", value, row);
+  }
+}

@@ -1,0 +1,72 @@
+"""Makes the report as a run ends: never at the cost of its results, and soon after a signal."""
+
+import json
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from iort import extras
+from iort.interruption import Interruption
+from iort.report.baseline import baseline_of, why_no_baseline
+from iort.report.run import write_run_report
+from iort.results.folder import SUMMARY_FILE
+from iort.scenario.keys import Scenario
+
+_HURRIED_S = 1.0  # for the baseline of a run that was cut short
+_POLL_S = 0.05
+
+
+@contextmanager
+def reported(folder: Path, interrupted: Interruption) -> Iterator[None]:
+    """Round a run, however it ends."""
+    try:
+        yield
+    finally:
+        report_if_able(folder, interrupted)
+
+
+def report_if_able(folder: Path, interrupted: Interruption) -> None:
+    if not (folder / SUMMARY_FILE).exists():
+        return
+    try:
+        complete = json.loads((folder / SUMMARY_FILE).read_bytes())["complete"]
+        deadline_s = time.monotonic() + _HURRIED_S
+
+        def give_up() -> bool:
+            return (bool(interrupted) or not complete) and time.monotonic() > deadline_s
+
+        message = f"The report is {write_run_report(folder, give_up)}"
+    except Exception as error:
+        message = f"No report was made ({error!r}). `iort report {folder}` tries again."
+    print(message, file=sys.stderr)
+    if advice := extras.missing("plotly", "Its replay"):
+        print(advice, file=sys.stderr)
+
+
+@contextmanager
+def baseline_alongside(
+    scenario: Scenario, folder: Path, interrupted: Interruption
+) -> Iterator[None]:
+    """Works out the baseline on another core. It forks, so it is not for a process with ROS."""
+    if why_no_baseline(scenario):
+        yield
+        return
+    parent = os.getpid()
+
+    def work() -> None:
+        with suppress(Exception, KeyboardInterrupt):  # the report tries again, and says why
+            baseline_of(scenario, scenario.slots, folder, lambda: os.getppid() != parent)
+
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    try:
+        yield
+        while child.is_alive() and not interrupted:
+            child.join(_POLL_S)
+    finally:
+        child.kill()
+        child.join()

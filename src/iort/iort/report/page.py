@@ -1,0 +1,66 @@
+"""The frame of every report. Only `Html` goes in unescaped, so users' text stays text."""
+
+import html
+import json
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from iort import __version__
+
+REPORT_FILE = "report.html"
+ASSETS = Path(__file__).parent / "assets"
+_NO_NETWORK = (
+    "default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+)
+
+
+class Html(str):
+    """Markup that is safe as it stands."""
+
+
+def tag(name: str, /, *content: object, **attributes: object) -> Html:
+    """`class_` and `data_key` become `class` and `data-key`."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"'
+        for key, value in attributes.items()
+    )
+    inner = "".join(c if isinstance(c, Html) else html.escape(str(c)) for c in content)
+    return Html(f"<{name}{written}>" + (f"{inner}</{name}>" * (name not in ("img", "meta"))))
+
+
+def asset(name: str) -> Html:
+    return Html((ASSETS / name).read_text(encoding="utf-8"))
+
+
+def data_block(name: str, data: Any) -> Html:
+    text = json.dumps(data, allow_nan=False).replace("<", "\\u003c")  # so it cannot end the script
+    return tag("script", Html(text), type="application/json", id=name)
+
+
+def table(headings: Sequence[object], rows: Iterable[Sequence[object]], **attributes: str) -> Html:
+    head = tag("thead", tag("tr", *(tag("th", each) for each in headings)))
+    body = tag("tbody", *(tag("tr", *(tag("td", each) for each in row)) for row in rows))
+    return tag("div", tag("table", head, body, **attributes), class_="scrolls")
+
+
+def write_page(folder: Path, title: str, subtitle: str, *body: Html) -> Path:
+    """An earlier report stays until the new one is whole."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_NO_NETWORK),
+        tag("meta", name="generator", content=f"iort {__version__}"),
+        tag("title", title),
+        tag("style", asset("page.css")),
+    )
+    header = tag("header", tag("h1", title), tag("p", subtitle))
+    page = tag("html", head, tag("body", header, *body), lang="en")
+    partial = folder / f".{REPORT_FILE}.{os.getpid()}"
+    try:
+        partial.write_text(f"<!doctype html>\n{page}\n", "utf-8", "xmlcharrefreplace")
+        return partial.replace(folder / REPORT_FILE)
+    finally:
+        partial.unlink(missing_ok=True)

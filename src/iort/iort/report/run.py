@@ -1,0 +1,110 @@
+"""The report of one run, from its folder."""
+
+import json
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from iort import extras
+from iort.archive import read_archive
+from iort.errors import InputError
+from iort.report.baseline import baseline_of, why_no_baseline
+from iort.report.page import Html, asset, data_block, table, tag, write_page
+from iort.report.run_data import run_data
+from iort.results.folder import SCENARIO_FILE, SUMMARY_FILE
+from iort.results.replay import MOST_SAMPLES, REPLAY_FILE, REPLAY_FORMAT
+from iort.results.terminal import FIGURES, figure_text
+from iort.scenario.loading import load_scenario
+
+_CARDS = 4  # the first figures of each setting are its headline
+_SCRIPTS = ("data.js", "explain.js", "map.js", "charts.js", "player.js")
+
+
+def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) -> Path:
+    """Once `give_up` is true, it goes without the baseline."""
+    scenario: Any = load_scenario(folder / SCENARIO_FILE)
+    summary = json.loads((folder / SUMMARY_FILE).read_bytes())
+    if not summary["slots"]:
+        return write_page(folder, scenario.name, "The run ended before its first slot.")
+    frames, about = read_archive(folder / REPLAY_FILE, "replay", 200 * MOST_SAMPLES)
+    if about.get("format") != REPLAY_FORMAT:
+        raise InputError(f"{folder / REPLAY_FILE}: is from another version of iort.")
+    baseline, note = None, why_no_baseline(scenario, real_robots=about["real_robots"])
+    if not note:
+        baseline = baseline_of(scenario, summary["slots"], folder, give_up)
+        note = _about_baseline(baseline, summary, folder)
+    if missing := extras.missing("plotly", "The replay"):
+        plots = [tag("p", f"{missing} Then run `iort report` on this folder.", class_="note")]
+    else:
+        data = run_data(scenario, frames, about["stride"], folder) | {"slots": summary["slots"]}
+        script = Html("\n".join(map(asset, _SCRIPTS)))
+        plots = [asset("run.html"), data_block("run", data), _plotly(), tag("script", script)]
+    figures = [each for each in FIGURES if summary.get(each[0]) is not None]
+    return write_page(
+        folder,
+        scenario.name,
+        _subtitle(summary, scenario.slot_s),
+        tag("div", *(_card(summary, baseline, *each) for each in figures[:_CARDS]), class_="cards"),
+        tag("p", note, class_="note", id="baseline-note"),
+        *plots,
+        tag("section", tag("h2", "All figures"), _figure_table(figures, summary, baseline)),
+    )
+
+
+def _subtitle(summary: dict[str, Any], slot_s: float) -> str:
+    allocators = " and ".join(summary.get("answers_by_allocator") or [summary["allocator"]])
+    parts = [allocators, f"{summary['robots']} robots", f"{summary['slots'] * slot_s:g} s"]
+    parts.append(f"seed {summary['seed']}")
+    if summary["refused_slots"]:
+        parts.append(f"{summary['refused_slots']} answers refused, from {summary['first_refusal']}")
+    return " · ".join(parts)
+
+
+def _about_baseline(baseline: dict[str, Any] | None, summary: dict[str, Any], folder: Path) -> str:
+    if baseline is None:
+        return "The run was stopped before its baseline was ready. `iort report` adds it."
+    note = f"The baseline is {baseline['allocator']}, on the same seed and as many slots."
+    if "late_slots" in summary:
+        note += " It ran offline, so none of its answers was late"
+        note += ", and its robots had no physics." if (folder / "gazebo").is_dir() else "."
+    return note
+
+
+def _value(summary: dict[str, Any] | None, key: str, factor: float, whose: str) -> Html:
+    value = (summary or {}).get(key)
+    text = "" if value is None else figure_text(value, factor)
+    return tag("data", text, value=json.dumps(value), data_key=key, class_=whose)
+
+
+def _card(
+    summary: dict[str, Any],
+    baseline: dict[str, Any] | None,
+    key: str,
+    label: str,
+    factor: float,
+    unit: str,
+) -> Html:
+    lines = [tag("h2", label), tag("p", _value(summary, key, factor, "run"), f" {unit}")]
+    if baseline and baseline.get(key) is not None:
+        other = _value(baseline, key, factor, "baseline")
+        lines.append(tag("p", f"{baseline['allocator']}: ", other, class_="note"))
+    return tag("section", *lines)
+
+
+def _figure_table(
+    figures: list[Any], summary: dict[str, Any], baseline: dict[str, Any] | None
+) -> Html:
+    sides = {"run": summary} | ({"baseline": baseline} if baseline else {})
+    rows = (
+        [label, *(_value(side, key, factor, whose) for whose, side in sides.items()), unit]
+        for key, label, factor, unit in figures
+    )
+    return table(["", *(side["allocator"] for side in sides.values()), ""], rows, id="figures")
+
+
+def _plotly() -> Html:
+    """Its script alone: importing the Python package would take longer than the whole report."""
+    spec: Any = find_spec("plotly")
+    script = Path(spec.origin).with_name("package_data") / "plotly.min.js"
+    return tag("script", Html(script.read_text(encoding="utf-8")))

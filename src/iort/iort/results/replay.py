@@ -1,0 +1,76 @@
+"""Evenly spaced slots of a run, kept for its report. A longer run keeps no more of them."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iort.archive import write_archive
+from iort.handovers import Handovers
+from iort.slot import LATE, Links, Motion
+
+REPLAY_FILE = "replay.npz"
+REPLAY_FORMAT = 1
+MOST_SAMPLES = 80_000  # frames times robots: this bounds the size of the report
+_MOST_FRAMES = 2400
+_FLOATS = ("power_w", "sinr", "rate_bps_hz", "throughput_bps", "queue_packets")
+_CAUSES = ("path_gain", "fading", "interference_w", "interferer_w")
+_INDICES = ("cell", "subchannel", "interferer", "qos_met")
+
+
+class Replay:
+    """A frame is one slot as it was, and counts over all the slots from it to the next frame."""
+
+    def __init__(self, robots: int) -> None:
+        self._room = min(_MOST_FRAMES, MOST_SAMPLES // robots) // 2 * 2
+        self._slots = self._frames = 0
+        self._stride = 1
+        self._real_robots = False
+        self._handovers = Handovers(robots)
+        self._samples: dict[str, NDArray[Any]] = {}
+        shapes = {"handovers": (robots,), "slots_below_qos": (robots,), "late": (), "refused": ()}
+        self._counts = {
+            name: np.zeros((self._room, *shape), np.float32) for name, shape in shapes.items()
+        }
+
+    def add(self, links: Links, motion: Motion) -> None:
+        if self._slots % self._stride == 0:
+            if self._frames == self._room:
+                self._thin()
+            self._sample(links, motion)
+        self._slots += 1
+        counts, frame = self._counts, self._frames - 1
+        counts["handovers"][frame] += self._handovers.left(links.cell) >= 0
+        counts["slots_below_qos"][frame] += links.present & ~links.qos_met
+        if fault := links.fault or motion.fault:
+            counts["late" if fault == LATE else "refused"][frame] += 1
+
+    def save(self, folder: Path) -> None:
+        arrays = {name: a[: self._frames] for name, a in (self._samples | self._counts).items()}
+        about = {"format": REPLAY_FORMAT, "stride": self._stride, "real_robots": self._real_robots}
+        write_archive(folder / REPLAY_FILE, arrays, about)
+
+    def _sample(self, links: Links, motion: Motion) -> None:
+        values = {name: getattr(links, name) for name in ("time_s", *_FLOATS, *_CAUSES, *_INDICES)}
+        values["position_m"] = np.where(links.present[:, None], links.position_m, np.nan)
+        values["goal_m"] = None if motion.goal_m is None else motion.goal_m[:, :2]
+        if not self._slots:
+            self._real_robots = links.pose_age_s is not None
+            self._samples = {
+                name: np.zeros((self._room, *np.shape(value)), "i2" if name in _INDICES else "f4")
+                for name, value in values.items()
+                if value is not None
+            }
+        for name, samples in self._samples.items():
+            samples[self._frames] = values[name]
+        self._frames += 1
+
+    def _thin(self) -> None:
+        self._frames = half = self._room // 2
+        self._stride *= 2
+        for samples in self._samples.values():
+            samples[:half] = samples[::2]
+        for counts in self._counts.values():
+            counts[:half] = counts[::2] + counts[1::2]
+            counts[half:] = 0

@@ -1,0 +1,89 @@
+"""Writes topics into one MCAP file, with their schemas, as rosbag2 does."""
+
+import pkgutil
+import time
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import yaml
+from ament_index_python.packages import get_package_share_path
+from mcap.writer import Writer
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rosidl_parser.definition import AbstractNestedType, NamespacedType
+
+from iort_ros import topics
+
+BAG_FILE = "bag.mcap"
+_DEPTH = 100
+_RELIABLE = [topics.SCENARIO, topics.OBSERVATION, topics.ALLOCATION, topics.FLOOR, topics.MOVES]
+_RELIABLE += [topics.ORDERS, topics.MARKERS]
+_FROM_ROBOTS = [topics.POSES, topics.STATUS, topics.DIAGNOSTICS]  # so read best-effort
+
+
+class Bag:
+    """Listens to the fleet-wide topics, but for those of each slot that `write` is handed."""
+
+    def __init__(self, node: Node, folder: Path) -> None:
+        self._node = node
+        self._file = (folder / BAG_FILE).open("wb")
+        self._writer = Writer(self._file)
+        self._writer.start(profile="ros2")
+        self._channels: dict[str, int] = {}
+        for topic in _RELIABLE + ([topics.transforms()] if find_spec("tf2_msgs") else []):
+            self._listen(topic, ReliabilityPolicy.RELIABLE)
+        for topic in _FROM_ROBOTS:
+            self._listen(topic, ReliabilityPolicy.BEST_EFFORT)
+
+    def close(self) -> None:
+        self._writer.finish()
+        self._file.close()
+
+    def _listen(self, topic: topics.Topic, reliability: ReliabilityPolicy) -> None:
+        qos = QoSProfile(depth=_DEPTH, reliability=reliability, durability=topic.qos.durability)
+        self._node.create_subscription(
+            topic.type, topic.name, partial(self.write, topic), qos, raw=True
+        )
+
+    def write(self, topic: topics.Topic, content: bytes) -> None:
+        """Takes bytes as received: rclpy's own serialisation pads some, which readers refuse."""
+        if topic.name not in self._channels:
+            package, name = topic.type.__module__.partition(".")[0], topic.type.__name__
+            text = schema(topic.type).encode()
+            self._channels[topic.name] = self._writer.register_channel(
+                self._node.resolve_topic_name(topic.name),
+                "cdr",
+                self._writer.register_schema(f"{package}/msg/{name}", "ros2msg", text),
+                {"offered_qos_profiles": _offered(topic.qos)},
+            )
+        now_ns = time.time_ns()
+        self._writer.add_message(self._channels[topic.name], now_ns, content, now_ns)
+
+
+def schema(message_type: Any) -> str:
+    """The type's .msg file, then that of each type within it."""
+    texts: dict[str, str] = {}
+
+    def add(kind: Any) -> None:
+        package, name = kind.__module__.partition(".")[0], kind.__name__
+        file = get_package_share_path(package) / "msg" / f"{name}.msg"
+        texts.setdefault(f"{package}/{name}", file.read_text(encoding="utf-8"))
+        for field in kind.SLOT_TYPES:
+            item = field.value_type if isinstance(field, AbstractNestedType) else field
+            if isinstance(item, NamespacedType):
+                add(pkgutil.resolve_name(f"{'.'.join(item.namespaces)}:{item.name}"))
+
+    add(message_type)
+    (_, own), *within = texts.items()
+    return own + "".join(f"\n{'=' * 80}\nMSG: {name}\n{text}" for name, text in within)
+
+
+def _offered(qos: QoSProfile) -> str:
+    """With policies as numbers, which every rosbag2 reads. A time of 0 is no limit."""
+    policies = ("history", "depth", "reliability", "durability", "liveliness")
+    times = ("deadline", "lifespan", "liveliness_lease_duration")
+    profile: dict[str, Any] = {name: int(getattr(qos, name)) for name in policies}
+    profile |= {name: {"sec": 0, "nsec": 0} for name in times}
+    return yaml.safe_dump([profile | {"avoid_ros_namespace_conventions": False}])

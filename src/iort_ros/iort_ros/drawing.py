@@ -1,0 +1,63 @@
+"""What the nodes that draw share. Each has a process of its own, so that no slot waits for one."""
+
+import os
+from typing import Any
+
+from iort.picture.scene import Scene
+from iort.picture.site_map import site_map
+from iort.slot import Links, Motion
+from iort_ros import topics
+from iort_ros.node import ScenarioNode
+from iort_ros.process import every, run_alone
+from iort_ros.wire import from_message
+
+_NICENESS = 5
+_FRAME_S = 0.1
+_ROBOTS_AT_FULL_RATE = 50  # a larger fleet is drawn less often, in proportion
+
+
+class DrawingNode(ScenarioNode):
+    """Reads the loop's topics only while it is watched, and best-effort."""
+
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.site = site_map(self.scenario)
+        self.scene = Scene(self.site)
+        self.allocator = ""
+        self._readers: list[Any] = []
+        self._fresh = False
+        every(self, _FRAME_S * max(1, len(self.site.robot) / _ROBOTS_AT_FULL_RATE), self._on_frame)
+
+    def watched(self) -> bool:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def _on_frame(self) -> None:
+        if not self.watched():
+            while self._readers:
+                self.destroy_subscription(self._readers.pop())
+        elif not self._readers:
+            self.scene = Scene(self.site)  # or trails would leap across the time unwatched
+            self._readers = [
+                topics.LINKS.newest().overhear(self, self._on_links),
+                topics.MOTION.newest().overhear(self, self._on_motion),
+            ]
+        elif self._fresh:
+            self.draw()
+        self._fresh = False
+
+    def _on_links(self, message: Any) -> None:
+        self.scene.add(from_message(message, Links))
+        self.allocator, self._fresh = message.allocator or self.allocator, True
+
+    def _on_motion(self, message: Any) -> None:
+        self.allocator = message.allocator or self.allocator
+        if (goal_m := from_message(message, Motion).goal_m) is not None:
+            self.scene.goal_m = goal_m
+
+
+def run_drawing(node_class: type[DrawingNode]) -> None:
+    os.nice(_NICENESS)
+    run_alone(node_class)
