@@ -1,5 +1,6 @@
 """The processes that `iort run` starts, none of which outlives it."""
 
+import os
 import signal
 import subprocess
 import time
@@ -15,6 +16,20 @@ _TAIL_LINES = 12
 def dies_with_parent(signal_name: str) -> list[str]:
     """A prefix for a command. The kernel then signals it even if its parent is killed."""
     return ["setpriv", "--pdeathsig", signal_name]
+
+
+def with_its_children(command: list[str]) -> list[str]:
+    """For a command that leaves its own children running when it is told to end.
+
+    `timeout`, here with no time limit, passes each signal on to the whole process group.
+    """
+    return [*dies_with_parent("TERM"), "timeout", "--kill-after=1", "0", *command]
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 class Children:
@@ -39,6 +54,7 @@ class Children:
         """The name and exit code of a child that has ended, once."""
         for name, process in self._processes.items():
             if process.poll() is not None:
+                _kill_group(process)
                 return name, self._processes.pop(name).returncode
         return None
 
@@ -61,5 +77,4 @@ class Children:
         for process in self._processes.values():
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(0, deadline_s - time.monotonic()))
-            process.kill()
-            process.wait()
+            _kill_group(process)

@@ -17,6 +17,7 @@ from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
 from iort.scenario.reading import to_yaml
 from iort.setting import setting_named
+from iort_bringup.children import with_its_children
 from iort_bringup.isolation import NAMESPACE, callers_domain, claim_domain, local_environment
 from iort_bringup.rviz import write_rviz
 
@@ -79,7 +80,7 @@ def simulation(
         # Two processes: started as one, the server and the window outlive their parent.
         programs["gazebo"] = ["gz", "sim", "-r", "-s", *_wait_for_assets(), str(world_file)]
         if has_display() if gui is None else gui:
-            programs[WINDOW] = ["gz", "sim", "-g"]
+            programs[WINDOW] = with_its_children(["gz", "sim", "-g"])
             if _has_gazebo_bindings():
                 nodes.append(NodeSpec("iort_gazebo", "window", given))
             else:
