@@ -4,6 +4,7 @@ Runs in the small bootstrap environment that holds py-rattler and PyYAML.
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -24,3 +25,4 @@ async def main(environment_file: Path, prefix: Path, pip_list: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(*map(Path, sys.argv[1:])))
+    os._exit(0)  # rattler's threads sometimes crash an interpreter that is shutting down

@@ -66,10 +66,11 @@ def install_wheels() -> None:
     print()
     if pip.wait():
         sys.exit(f"pip failed:\n{log.read_text()[-2000:]}")
-    # The wheels' CMake files name the Python of the machine that built them.
+    # The wheels' CMake files name the Python and the numpy of the machine that built them.
+    numpy_headers = run(PYTHON, "-c", "import numpy; print(numpy.get_include(), end='')")
     for path in (PREFIX / "share").glob("**/*.cmake"):
-        text = path.read_bytes()
-        if b"/cp3" in text:
+        if b"/cp3" in (text := path.read_bytes()):
+            text = re.sub(rb"/[\w/.-]*/numpy/_core/include", os.fsencode(numpy_headers), text)
             path.write_bytes(re.sub(rb"/[\w/.-]*cp3\d+-cp3\d+", os.fsencode(PREFIX), text))
 
 
