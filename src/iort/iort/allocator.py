@@ -74,14 +74,17 @@ def allocator_class(scenario: Scenario) -> type[Allocator[Any, Any]]:
 
 
 def make_allocator(scenario: Scenario) -> Allocator[Any, Any]:
-    kind = allocator_class(scenario)
+    kind, name = allocator_class(scenario), allocator_name(scenario)
+    shipped = name.lower() in setting_named(scenario.setting).allocators
+    if shipped and scenario.allocator.weights and not kind.weights_file(scenario):
+        raise InputError(f"{scenario.name}: allocator.weights: {name} takes no weights.")
     try:
         return kind(scenario, generator(scenario.seed, Stream.POLICY))
     except InputError:
         raise
     except Exception as error:
         reason = user_code.what_went_wrong(error)
-        raise InputError(f"{allocator_name(scenario)} cannot be made: {reason}") from error
+        raise InputError(f"{name} cannot be made: {reason}") from error
 
 
 def caveats(scenario: Scenario) -> list[str]:

@@ -78,11 +78,11 @@ def published_schema() -> Schema:
 
 def _read_chain(source: str, folder: Path, depth_left: int) -> list[_Layer]:
     """The file and all it extends, the base first."""
-    path = presets().get(source, folder / Path(source).expanduser())
+    path = presets().get(source.lower(), folder / Path(source).expanduser())
     if not path.is_file():
         fix = likely_fix(source, presets())
         raise InputError(f"'{source}' is neither a scenario file nor a preset. {fix}")
-    origin = source if source in presets() else str(path)
+    origin = source if source.lower() in presets() else str(path)
     values = read_yaml(path)
     if not isinstance(values, dict):
         raise InputError(f"{origin}: holds no keys. Start it with 'extends: disaster'.")

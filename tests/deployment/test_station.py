@@ -1,0 +1,102 @@
+import cmath
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from iort.allocator import make_allocator
+from iort.deployment import disaster_stages, warehouse_stages
+from iort.deployment.measured_channel import MeasuredChannel
+from iort.deployment.pilot import PERIOD_S, Pilot
+from iort.setting import setting_named
+from iort.slot import Poses
+from iort.units import to_db
+from iort.warehouse.contacts import touches_rack_or_wall
+from iort.warehouse.contract import Moves
+from iort.warehouse.grid import grid_of
+
+
+def test_reports_may_be_wideband_partial_wrong_or_late(example):
+    channel = MeasuredChannel(example("yard"))
+    assert channel.report(0, [466, 301], [-108, -95], 10.0) == ""
+    assert channel.report(1, [17], [-100, np.nan, -np.inf], 10.5) == ""
+    assert "radio_id 5" in channel.report(2, [5, 17], [-90, -90], 10.5)
+    assert "one level" in channel.report(3, [17], [-90, -90], 10.5)
+    assert "dBm" in channel.report(3, [17], [1e9], 10.5)
+    gain_db = to_db(channel.gain(10.6))
+    assert gain_db[0].tolist() == [[-90] * 3, [-np.inf] * 3, [-100] * 3]
+    assert gain_db[1, 1] == pytest.approx([-95, -np.inf, -np.inf])
+    assert (channel.gain(10.6) > 0).any(axis=(1, 2)).tolist() == [True, True, True, False]
+    assert (channel.gain(11.2) > 0).any(axis=(1, 2)).tolist() == [False, True, True, False]
+
+
+def test_only_a_present_robot_is_served_and_only_a_named_fresh_one_wanders(example):
+    scenario = example("yard", fleet__robots__1__motion="iort")
+    radio = disaster_stages.StationRadio(scenario, None)
+    mobility = disaster_stages.StationMobility(scenario)
+    start = setting_named("disaster").roster(scenario).start
+    observation = radio.open(replace(start, pose_age_s=np.array([np.inf, 0, 0, 1])))
+    links = radio.close(make_allocator(scenario).allocate(observation))
+    mobility.open(links)
+    assert (links.cell >= 0).tolist() == [False, True, True, True]
+    assert mobility.close(None).velocity_mps.any(axis=1).tolist() == [False, False, True, False]
+
+
+def work_the_lab(scenario, seed, duration_s, *, at_random=False, silent_after_s=np.inf):
+    """Noisy differential robots under the real pilot. The first may fall silent and freeze."""
+    rng, setting = np.random.default_rng(seed), setting_named("warehouse")
+    robots, start = scenario.fleet.members(), setting.roster(scenario).start
+    radio, mobility = setting.radio(scenario), warehouse_stages.StationMobility(scenario)
+    planner = make_allocator(scenario)
+    place_m, yaw_rad = np.array([complex(*r.start_m) for r in robots]), rng.uniform(-3, 3, 4)
+    seen_m, age_s, track_m = np.zeros((4, 3)), np.zeros(4), []
+
+    def alone(row):
+        own = {"position_m": seen_m[[row]], "velocity_mps": np.zeros((1, 3))}
+        return Poses(time_s=0, robot=("a",), yaw_rad=yaw_rad[[row]], **own)
+
+    pilots = [Pilot(robot, scenario, alone(0)) for robot in robots]
+    for tick in range(round(duration_s / PERIOD_S)):
+        age_s[0] = max(0, tick * PERIOD_S - silent_after_s)
+        true_m = np.column_stack([place_m.real, place_m.imag, np.zeros(4)])
+        seen_m[age_s == 0] = (true_m + rng.normal(0, 0.1, (4, 3)) * (1, 1, 0))[age_s == 0]
+        if tick % 2 == 0:
+            now = {"time_s": tick * PERIOD_S, "position_m": seen_m.copy(), "pose_age_s": age_s}
+            radio.open(replace(start, **now))
+            answer = floor = mobility.open(radio.close(None))
+            if floor:
+                answer = Moves.by_cost(rng.random((4, 5))) if at_random else planner.allocate(floor)
+            motion = mobility.close(answer)
+        for row in np.flatnonzero((age_s == 0) & [robot.motion == "iort" for robot in robots]):
+            wish = (motion.velocity_mps[row], motion.target_m[row])
+            forward, _, turn = pilots[row].command(alone(row), *wish)
+            place_m[row] += cmath.rect(forward * PERIOD_S, yaw_rad[row])
+            yaw_rad[row] += turn * PERIOD_S
+        track_m.append(true_m)
+    track_m = np.array(track_m)
+    apart_m = np.linalg.norm(track_m[:, :, None] - track_m[:, None], axis=-1) + 9 * np.eye(4)
+    assert apart_m.min() > 2 * 0.22
+    assert not touches_rack_or_wall(grid_of(scenario.site), track_m, 0.22).any()
+    return motion.tasks_done, track_m
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_slow_noisy_robots_all_finish_tasks_without_contact(example, seed):
+    tasks_done, _ = work_the_lab(example("lab", seed=seed), seed, 240)
+    assert tasks_done.min() >= 3
+
+
+def test_a_random_planner_brings_about_no_contact(example):
+    _, track_m = work_the_lab(example("lab"), 3, 150, at_random=True)
+    assert np.ptp(track_m, axis=0).max(axis=1).min() > 1
+
+
+def test_the_others_work_round_a_robot_that_falls_silent_between_tiles(example):
+    scenario = example("lab", site__columns=7, site__rows=7)
+    tasks_done, _ = work_the_lab(scenario, 4, 200, silent_after_s=9)
+    assert tasks_done[1:].sum() >= 5
+
+
+def test_the_others_work_round_a_robot_that_drives_itself(example):
+    tasks_done, _ = work_the_lab(example("lab", fleet__robots__3__motion="self"), 5, 150)
+    assert tasks_done[:3].sum() >= 3

@@ -1,0 +1,26 @@
+import numpy as np
+
+
+def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
+    site = make_site("lab")
+    for name in site.robots:
+        site.start_base(name, "--noise", 0.1)
+        site.start_on_board(name)
+    site.start_station()
+    site.wait_slots(30)
+    assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
+
+    site.arm("motion", site.robots)
+    site.wait_slots(500)
+    assert site.end_station()["tasks_done"] >= 2
+    traces = [np.array(site.trace(name, "place_m")) for name in site.robots]
+    time_s = traces[0][:, 0]
+    place_m = np.array(
+        [
+            complex(*robot.start_m) + np.interp(time_s, trace[:, 0], trace[:, 1:] @ (1, 1j))
+            for robot, trace in zip(site.robots.values(), traces, strict=True)
+        ]
+    )
+    apart_m = np.abs(place_m[:, None] - place_m)[~np.eye(4, dtype=bool)]
+    assert apart_m.min() > 2 * 0.22
+    assert np.abs(np.diff(place_m)).sum(axis=1).min() > 2

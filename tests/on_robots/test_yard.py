@@ -1,0 +1,200 @@
+"""One deployment, taken from shadow mode through every fault. The tests run in this order.
+
+They show that each thing happens. benchmarks/deployment.py measures how soon.
+"""
+
+import json
+import signal
+import sys
+import time
+from importlib.util import find_spec
+from itertools import groupby, pairwise
+
+import psutil
+import pytest
+
+DRIVEN, OWN_DRIVERS = ("rover_1", "rover_2"), ("scout", "mule")
+CLOCK_AHEAD = ("faketime", "--exclude-monotonic", "-f", "+5s")
+MOODY = """
+import time
+from pathlib import Path
+from iort.disaster.allocators.search import Search
+from iort.disaster.contract import Allocation
+class Moody(Search):
+    def allocate(self, observation):
+        good, mood = super().allocate(observation), Path("mood").read_text()
+        time.sleep(3600 * (mood == "hang"))
+        factor = {"nan": float("nan"), "loud": 1e9, "raise": None}.get(mood, 1)
+        size = 2 if mood == "short" else None
+        return Allocation(good.cell[:size], good.subchannel, good.power_w * factor)
+"""
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    site = make_site("yard")
+    for name in site.robots:
+        site.start_base(name, *(["--wander", 0.5] if name in OWN_DRIVERS else []))
+        site.start_on_board(name, *(CLOCK_AHEAD if name == "rover_2" else ()))
+    site.start_station()
+    site.until(lambda: {row["robot"] for row in site.rows()} == site.robots.keys())
+    return site
+
+
+def start_drivers(site, log):
+    program = (sys.executable, site.file.with_name("replay_driver.py"), site.file)
+    return {n: site.hosts[n].start("drivers.log", *program, n, log) for n in site.robots}
+
+
+def test_this_is_a_robots_python():
+    assert sys.version_info[:2] == (3, 12)
+    assert [name for name in ("torch", "gz", "iort_gazebo") if find_spec(name)] == []
+
+
+def test_unarmed_it_decides_and_records_and_commands_nothing(site):
+    site.wait_slots(15)
+    log = site.folder / "shadow.jsonl"
+    log.write_text("\n".join(site.result("channels.jsonl").read_text().splitlines()[-6:-1]))
+    site.drivers = start_drivers(site, log)
+    site.wait_slots(30)
+    assert all(row["cell"] != "-1" for row in site.rows()[-40:])
+    assert {row["applied_cell"] for row in site.rows()} == {""}
+    assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
+    assert len(site.iort("allocate", site.file, log).splitlines()) == 5
+
+
+def test_with_the_radio_armed_drivers_apply_and_nothing_moves(site):
+    site.arm("radio", site.robots)
+    site.until(lambda: all(row["applied_cell"] for row in site.rows()[-4:]))
+    assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
+
+
+def test_a_measured_radio_never_assigns_a_cell_that_is_not_heard(site):
+    site.start_station("--radio", "measured")
+    site.until(lambda: [bool(row["measured_rsrp_dbm"]) for row in site.rows()[-4:]] == [True] * 4)
+    site.drivers["mule"].kill()
+    site.until(lambda: [row["cell"] == "-1" for row in site.rows()[-4:]] == [0, 1, 0, 0])
+    site.wait_slots(3)
+    assert site.end_station()["faults"]["mule channel"] >= 1
+    lines = map(json.loads, site.result("channels.jsonl").read_text().splitlines())
+    slots = {line["time_s"]: line for line in lines}
+    for row in site.rows():
+        if row["cell"] != "-1" and (line := slots.get(float(row["time_s"]))):
+            gain_db = line["gain_db"][line["robot"].index(row["robot"])]
+            assert gain_db[int(row["cell"])][int(row["subchannel"])] is not None
+    for driver in site.drivers.values():
+        driver.kill()
+
+
+def test_a_simulation_with_the_same_names_moves_no_armed_robot(site):
+    site.start_station()
+    site.arm("motion", DRIVEN)
+    site.wait_moving(DRIVEN)
+    killed_s = time.monotonic()
+    site.station.kill()
+    site.seconds_to_stop(DRIVEN, killed_s)
+    since_s, peers = time.monotonic(), ";".join(site.addresses.values())
+    command = (*site.IORT, "run", site.file, "--sim", "kinematic", "--duration", 3, "--json")
+    printed = site.hosts["rover_1"].run("env", f"ROS_STATIC_PEERS={peers}", *command)
+    assert json.loads(printed)["distance_m"] > 1
+    for name in DRIVEN:
+        assert {tuple(speeds) for _, *speeds in site.trace(name, "command", since_s)} == {(0, 0)}
+
+
+def test_a_restarted_station_finds_the_robots_still_armed(site):
+    site.start_station()
+    assert site.wait_moving(DRIVEN) > 0
+
+
+def test_a_cut_link_stops_the_robots_and_a_mended_one_starts_them(site):
+    cut_s = time.monotonic()
+    site.switch.run("ip", "link", "set", "station", "nomaster")
+    assert site.seconds_to_stop(DRIVEN, cut_s) > 0
+    site.switch.run("ip", "link", "set", "station", "master", "hub")
+    assert site.wait_moving(DRIVEN) > 0
+
+
+def test_a_stop_reaches_a_robot_that_was_away_and_survives_its_restart(site):
+    site.switch.run("ip", "link", "set", "rover_1", "nomaster")
+    since_s = time.monotonic()
+    assert "rover_1: HAS NOT CONFIRMED" in site.iort("stop", code=1)
+    site.start_station()
+    site.switch.run("ip", "link", "set", "rover_1", "master", "hub")
+    site.until(lambda: any(row["part"] == "rover_1 stop" for row in site.rows("events.csv")))
+    site.seconds_to_stop(DRIVEN, since_s)
+
+    site.on_board["rover_1"].kill()
+    site.on_board["rover_1"].wait()
+    since_s = time.monotonic()
+    site.start_on_board("rover_1")
+    site.until(lambda: "rover_1: it is stopped" in site.iort("arm", "motion", code=1))
+    site.until(lambda: "rover_1: cleared" in site.iort("clear", code=None))
+    site.wait_slots(10)
+    assert [site.trace(name, "command", since_s + 0.5) for name in DRIVEN] == [[], []]
+
+
+def test_a_failing_allocator_is_replaced_until_it_is_well(site):
+    (site.folder / "moody.py").write_text(MOODY)
+    (mood := site.folder / "mood").write_text("")
+    site.start_station("--allocator", "moody.py:Moody")
+
+    def allocator_is(state):
+        events = [row["state"] for row in site.rows("events.csv") if row["part"] == "allocator"]
+        return events[-1:] == [state]
+
+    site.until(lambda: allocator_is("ok"))
+    for trouble in ("nan", "short", "loud", "raise", "hang", "killed"):
+        mood.write_text(trouble)
+        if trouble == "killed":
+            (child,) = psutil.Process(site.station.pid).children()
+            child.send_signal(signal.SIGKILL)
+        site.until(lambda: allocator_is("fault"))
+        site.wait_slots(5)
+        mood.write_text("")
+        site.until(lambda: allocator_is("ok"))
+    summary = site.end_station()
+    assert summary["faults"]["allocator"] >= 6
+    assert (summary["refused_slots"] >= 9, summary["late_slots"] >= 30) == (True, True)
+    for _, rows in groupby(site.rows(), lambda row: row["time_s"]):
+        seats = [(row["cell"], row["subchannel"], float(row["power_w"])) for row in rows]
+        assert len({seat[:2] for seat in seats}) == len(seats)
+        assert all(cell != "-1" for cell, _, _ in seats)
+        assert all(0 < sum(w for c, _, w in seats if c == cell) < 0.2512 for cell, _, _ in seats)
+
+
+def test_it_goes_on_through_packet_loss(site):
+    site.start_station()
+    site.lose(20)
+    site.arm("motion", DRIVEN)
+    since_s = time.monotonic()
+    site.wait_slots(80)
+    for name in DRIVEN:
+        speeds_mps = [speed_mps for _, speed_mps, _ in site.trace(name, "command", since_s)]
+        assert sum(speed_mps > 0.1 for speed_mps in speeds_mps) > len(speeds_mps) / 2
+    site.lose(0)
+
+
+def test_a_robot_whose_node_ends_is_left_at_zero(site):
+    site.wait_moving(["rover_1"])
+    site.on_board["rover_1"].terminate()
+    site.on_board["rover_1"].wait(30)
+    site.until(lambda: site.trace("rover_1", "command")[-1][1:] == (0, 0))
+    site.until(lambda: "rover_1" not in {row["robot"] for row in site.rows()[-8:]})
+
+
+def test_no_limit_was_ever_broken_and_no_self_driver_commanded(site):
+    assert [site.trace(name, "command") for name in OWN_DRIVERS] == [[], []]
+    for name in DRIVEN:
+        _, speeds_mps, turns_rad_s = zip(*site.trace(name, "command"), strict=True)
+        assert 0.5 < max(speeds_mps) <= 0.8 + 1e-9
+        assert max(map(abs, turns_rad_s)) <= 1
+        assert min(speeds_mps) >= 0
+        assert sum(after - before > 0.0501 for before, after in pairwise(speeds_mps)) <= 1
+
+
+def test_a_base_that_takes_the_other_twist_is_reported(site):
+    program = (sys.executable, site.file.with_name("stand_in_robot.py"), "rover_1", "--twist")
+    site.hosts["rover_1"].start("second_base.log", *program)
+    site.start_on_board("rover_1")
+    words = "/rover_1/cmd_vel is read as geometry_msgs/msg/Twist,"
+    site.until(lambda: words in site.iort("arm", "motion", "rover_1", code=None))

@@ -1,0 +1,36 @@
+import shutil
+import signal
+
+import pytest
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("ros2"), reason="`ros2 launch` comes only with a full ROS 2 install"
+)
+
+
+@pytest.mark.parametrize(("setting", "allocator"), [("disaster", "search"), ("warehouse", "dqn")])
+def test_a_launch_file_runs_gazebo_with_its_arguments(setting, allocator, start):
+    arguments = ["gui:=false", f"allocator:={allocator}", "robots:=4", "seed:=9", "duration:=3"]
+    summary = start(*arguments, launch=f"{setting}.launch.py").finish()
+    assert [summary[key] for key in ("allocator", "robots", "seed", "slots")] == [
+        allocator,
+        4,
+        9,
+        30,
+    ]
+    assert summary["distance_m"] > 2
+
+
+def test_ctrl_c_ends_a_launch_and_keeps_its_results(start):
+    run = start("sim:=kinematic", "scenario:=disaster_town", launch="disaster.launch.py")
+    children = run.wait_for_rows(100).process.children(recursive=True)
+    run.process.send_signal(signal.SIGINT)
+    assert run.finish()["robots"] == 25
+    assert [each for each in children if each.is_running()] == []
+
+
+def test_a_launch_refuses_a_bad_argument_before_anything_starts(start):
+    run = start("allocator:=serch", launch="disaster.launch.py")
+    assert run.process.wait(60) == 1
+    assert "Did you mean 'search'?" in run.output()
+    assert not run.folder.exists()
