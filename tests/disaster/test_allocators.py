@@ -12,11 +12,13 @@ from hypothesis import strategies as st
 from iort.allocator import allocator_class, make_allocator
 from iort.disaster import links
 from iort.disaster.allocators.admission import serving_order
+from iort.disaster.allocators.mpdqn import POLICY
 from iort.disaster.contract import Allocation, validated
 from iort.disaster.network import Network, snapshot
 from iort.errors import InputError
 from iort.loop import run_slots
 from iort.scenario.loading import load_scenario
+from iort.weights import load_weights
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -241,9 +243,6 @@ def test_a_misspelt_setting_is_refused_with_its_fix():
 
 
 def test_the_shipped_weights_say_how_they_were_made():
-    from iort.disaster.allocators.mpdqn import POLICY
-    from iort.weights import load_weights
-
     metadata = load_weights(allocator_class(scenario_for("mpdqn")).shipped_weights, POLICY).metadata
     assert metadata["command"] == "iort train disaster"
     assert metadata["trained_on"]["cells"] == [2, 20]

@@ -23,16 +23,15 @@ from iort.disaster.allocators.starts import starts
 from iort.disaster.allocators.water_filling import fill
 from iort.disaster.learners.sites import Sites, random_snapshot
 from iort.disaster.scenario import DisasterScenario
-from iort.learning.learner import Learner, TrainingSettings
+from iort.learning.learner import Learner, TrainingSettings, refuse_odd_widths
 from iort.perceptron import Networks
-from iort.scenario.schema import ImpossibleValueError, key, plain
+from iort.scenario.schema import key, plain
 
 _PLANS = 4
 _CONVERGING_ITERATIONS = 16
 _TRIAL_ITERATIONS = 8
 _TRIALS = (16, 96)  # the least and the most moves tried in a round
 _TRIAL_PROSPECTS = 200_000  # bounds a round's work, which is trials times robots times options
-_MAX_WIDTH = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,13 +43,14 @@ class MpdqnSettings(TrainingSettings):
     q_widths: tuple[int, ...] = key("Q's hidden layers.", (96, 64), maxItems=16)
     actor_rate_share: float = key("Of the learning rate.", 0.25, exclusiveMinimum=0, maximum=100)
     discount: float = key("Of the robot's next move.", 0.2, minimum=0, exclusiveMaximum=1)
-    exploration: float = key("Sigma of the noise on a parameter.", 0.2, minimum=0, maximum=1)
+    exploration: float = key(
+        "The largest sigma of noise on a parameter.", 0.4, minimum=0, maximum=1
+    )
     sites: Sites = key("What the sites are drawn from.", Sites)
 
     def __post_init__(self) -> None:
         for name in ("actor_widths", "q_widths"):
-            if not all(1 <= width <= _MAX_WIDTH for width in getattr(self, name)):
-                raise ImpossibleValueError(name, f"each must be from 1 to {_MAX_WIDTH}.")
+            refuse_odd_widths(name, getattr(self, name))
 
 
 class MpdqnLearner(Learner):
@@ -93,7 +93,7 @@ class MpdqnLearner(Learner):
         noise = rng.normal(0, self.settings.exploration, (len(plan), 1)) * rng.random(
             (len(plan), 1)
         )
-        parameter = np.clip(mpdqn.parameter_of(networks["actor"], action) + 2 * noise, -1, 1)
+        parameter = np.clip(mpdqn.parameter_of(networks["actor"], action) + noise, -1, 1)
         need_bps_hz = problem.need_bps_hz[mover]
         rate_bps_hz = mpdqn.rate_bps_hz(moves.rate_bps_hz[chosen], need_bps_hz, parameter[:, 0])
         pinned_bps_hz = np.full((len(plan), len(problem.robot)), np.nan)
