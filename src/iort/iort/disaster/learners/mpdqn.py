@@ -90,9 +90,8 @@ class MpdqnLearner(Learner):
         """Makes each chosen move in a copy of its plan."""
         (plan, mover, _), problem = chosen, moves.filled.coupling.problem
         trial, action = np.arange(len(plan)), features(moves, *chosen)
-        noise = rng.normal(0, self.settings.exploration, (len(plan), 1)) * rng.random(
-            (len(plan), 1)
-        )
+        noise = rng.normal(0, self.settings.exploration, (len(plan), 1))
+        noise *= 2 * rng.random(noise.shape)  # near misses and far ones both teach
         parameter = np.clip(mpdqn.parameter_of(networks["actor"], action) + noise, -1, 1)
         need_bps_hz = problem.need_bps_hz[mover]
         rate_bps_hz = mpdqn.rate_bps_hz(moves.rate_bps_hz[chosen], need_bps_hz, parameter[:, 0])
