@@ -18,6 +18,8 @@ _GET_ROS = "Run `make env` in a clone, or install ROS 2 Jazzy and build with col
 # A part, the module that shows it is there, what needs it, and how to get it.
 _MODULES = [
     ("torch", "torch", "`iort train`", "Run `pip install torch`."),
+    ("plotly", "plotly", "the replay in report.html", "Run `pip install plotly`."),
+    ("mcap", "mcap", "`--record`", "Run `pip install mcap`."),
     ("rclpy", "rclpy", "`iort run`", _GET_ROS),
     ("iort's messages", "iort_msgs", "`iort run`", _GET_ROS),
     ("iort's nodes", "iort_bringup", "`iort run`", _GET_ROS),

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from iort.arrays import Floats
-from iort.picture.palette import rgb
-from iort.picture.scene import Label, Patch
+from iort.picture.labels import Label
+from iort.picture.palette import BACKGROUND, linear_rgb
+from iort.picture.scene import Patch
 from iort_gazebo.bindings import message_type, transport
 from iort_gazebo.lettering import lettering
 from iort_gazebo.panel import Panel
@@ -19,10 +20,13 @@ from iort_gazebo.world import PANEL_TOPIC
 from iort_ros.drawing import DrawingNode, run_drawing
 
 SERVICE = "/marker_array"
+_LIST_SERVICE = "/marker/list"
 _TIMEOUT_MS = 1000
+_SPECK_M = 1e-3 * np.eye(3)[None]
 
 Marker, Markers = message_type("marker", "Marker"), message_type("marker_v", "Marker_V")
 Boolean, Picture = message_type("boolean", "Boolean"), message_type("image", "Image")
+Empty = message_type("empty", "Empty")
 
 
 class WindowNode(DrawingNode):
@@ -31,30 +35,42 @@ class WindowNode(DrawingNode):
         self._gazebo = transport.Node()
         self._panel = Panel(self.site, self.scenario.name)
         self._pictures = self._gazebo.advertise(PANEL_TOPIC, Picture)
+        self._panel_words: object = None
+        self._frames = 0
+        self._awaited = ""  # the marker that shows that the last frame was drawn
         self._sent: dict[str, object] = {}  # by name, what the window has of each marker
 
     def watched(self) -> bool:
         return SERVICE in self._gazebo.service_list()
 
+    def ready(self) -> bool:
+        """A window that is slow or minimised would queue our frames without limit."""
+        if not self._awaited:
+            return True
+        answered, held = self._gazebo.request(_LIST_SERVICE, Empty(), Empty, Markers, _TIMEOUT_MS)
+        return answered and any(marker.ns == self._awaited for marker in held.marker)
+
     def draw(self) -> None:
         request, before, self._sent = Markers(), self._sent, {}
-        for patch in self.scene.patches():
+        self._frames += 1
+        speck = Patch(f"frame {self._frames}", BACKGROUND, _SPECK_M)
+        for patch in (*self.scene.patches(), speck):
             self._add_patch(request, patch, before)
         for label in self.scene.labels():
             self._add_label(request, label, before)
         for name in before.keys() - self._sent.keys():
             request.marker.add(ns=name, id=1, action=Marker.DELETE_MARKER)
         answered, _ = self._gazebo.request(SERVICE, request, Markers, Boolean, _TIMEOUT_MS)
+        self._awaited = speck.name if answered else ""
         if not answered:  # it may have had this request or not, so the next sends everything
             self._sent = dict.fromkeys(before | self._sent)
         self._show_panel()
 
     def _add_patch(self, request: Any, patch: Patch, before: dict[str, object]) -> None:
         if content := patch.triangles_m.tobytes():
-            name = f"patch {patch.name}"
-            self._sent[name] = content
-            if before.get(name) != content:
-                _fill(_added(request, name), patch.colour, patch.triangles_m)
+            self._sent[patch.name] = content
+            if before.get(patch.name) != content:
+                _fill(_added(request, patch.name), patch.colour, patch.triangles_m)
 
     def _add_label(self, request: Any, label: Label, before: dict[str, object]) -> None:
         """Its many triangles are sent once. After that it is only moved."""
@@ -67,7 +83,10 @@ class WindowNode(DrawingNode):
 
     def _show_panel(self) -> None:
         clock = f"{PurePath(self.allocator).name or 'no answer'}, {self.scene.links.time_s:.0f} s"
-        image = self._panel.image(clock, self.scene.status(), self.scene.latest_handovers())
+        words = clock, self.scene.status(), self.scene.latest_handovers()
+        if words == self._panel_words:
+            return
+        self._panel_words, image = words, self._panel.image(*words)
         size = {"width": image.width, "height": image.height, "step": 3 * image.width}
         self._pictures.publish(Picture(data=image.tobytes(), pixel_format_type="RGB_INT8", **size))
 
@@ -79,7 +98,7 @@ def _added(request: Any, name: str) -> Any:
 def _fill(marker: Any, colour: str, triangles_m: Floats) -> None:
     """Black and glowing, so that it has the legend's colour in any light."""
     glow = marker.material.emissive
-    glow.r, glow.g, glow.b = np.square(rgb(colour)).tolist()  # the window applies a gamma
+    glow.r, glow.g, glow.b = linear_rgb(colour)
     glow.a = marker.material.diffuse.a = marker.material.ambient.a = 1
     for x_m, y_m, z_m in triangles_m.reshape(-1, 3).tolist():
         marker.point.add(x=x_m, y=y_m, z=z_m)

@@ -1,6 +1,7 @@
 """Fills the templates in worlds/ from a scenario. Every model is inline: nothing is downloaded."""
 
 import math
+import os
 from pathlib import Path
 
 import jinja2
@@ -14,7 +15,7 @@ from iort.setting import setting_named
 
 WORLD_NAME = "iort"
 PANEL_TOPIC = "/iort/panel"
-PANEL_PX = (250, 610)
+PANEL_PX = (250, 620)
 
 
 def world_sdf(scenario: Scenario) -> str:
@@ -25,7 +26,7 @@ def world_sdf(scenario: Scenario) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["rgb"] = lambda colour: "{:.3f} {:.3f} {:.3f}".format(*palette.rgb(colour))
+    templates.filters["rgb"] = lambda c: "{:.4f} {:.4f} {:.4f}".format(*palette.linear_rgb(c))
     roster = setting_named(scenario.setting).roster(scenario)
     start = roster.start
     robots = [
@@ -43,7 +44,7 @@ def world_sdf(scenario: Scenario) -> str:
         site=site_map(scenario),
         palette=palette,
         panel_topic=PANEL_TOPIC,
-        panel_px=PANEL_PX,
+        panel_px=[side * (2 if os.environ.get("IORT_LARGE_PANEL") else 1) for side in PANEL_PX],
         math=math,
         # For looks alone, such as rubble, so the same in every run.
         uniform=np.random.default_rng(0).uniform,

@@ -31,6 +31,10 @@ class DrawingNode(ScenarioNode):
     def watched(self) -> bool:
         raise NotImplementedError
 
+    def ready(self) -> bool:
+        """Whether the viewer can take another frame."""
+        return True
+
     def draw(self) -> None:
         raise NotImplementedError
 
@@ -39,14 +43,14 @@ class DrawingNode(ScenarioNode):
             while self._readers:
                 self.destroy_subscription(self._readers.pop())
         elif not self._readers:
-            self.scene = Scene(self.site)  # or trails would leap across the time unwatched
+            self.scene, self._fresh = Scene(self.site), False  # or trails would leap the gap
             self._readers = [
                 topics.LINKS.newest().overhear(self, self._on_links),
                 topics.MOTION.newest().overhear(self, self._on_motion),
             ]
-        elif self._fresh:
+        elif self._fresh and self.ready():
+            self._fresh = False
             self.draw()
-        self._fresh = False
 
     def _on_links(self, message: Any) -> None:
         self.scene.add(from_message(message, Links))

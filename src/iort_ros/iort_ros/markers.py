@@ -8,8 +8,9 @@ from transforms3d.euler import euler2quat
 from visualization_msgs.msg import Marker
 
 from iort.picture.backdrop import backdrop
+from iort.picture.labels import Label
 from iort.picture.palette import rgb
-from iort.picture.scene import Label, Patch
+from iort.picture.scene import Patch
 from iort.slot import Poses
 from iort_ros import topics
 from iort_ros.drawing import DrawingNode, run_drawing

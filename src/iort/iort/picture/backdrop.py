@@ -3,8 +3,9 @@
 import numpy as np
 
 from iort.picture import palette
+from iort.picture.labels import Label
 from iort.picture.legend import legend
-from iort.picture.scene import Label, Patch, Scene, drawable
+from iort.picture.scene import Patch, Scene, drawable
 from iort.picture.shapes import at_height, between, quads
 from iort.picture.symbols import symbols
 

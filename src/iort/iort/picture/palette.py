@@ -15,12 +15,17 @@ CELL_ON = "#2fd6a0"
 CELL_OFF = "#7d8896"
 HANDOVER = "#c9a0ff"
 
-GRADES = ("#ff4a3d", "#ffe14d", "#c4f1ec", "#3d9bff")  # of a link: below QoS, then better
+GRADES = ("#ff5a4a", "#ffe14d", "#c4f1ec", "#3d9bff")  # of a link: below QoS, then better
 BELOW_QOS = GRADES[0]
-LOADS = ("#1a2029", "#272b4d", "#45387d", "#9a5530")  # of a ring: empty, then fuller
+LOADS = ("#151a21", "#252a50", "#463a86", "#7a5214")  # of a ring: empty, then fuller
 
 
 def rgb(colour: str) -> tuple[float, float, float]:
     """Each from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return red / 255, green / 255, blue / 255
+
+
+def linear_rgb(colour: str) -> list[float]:
+    """As light, which is what Gazebo takes: it applies the sRGB curve itself."""
+    return [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in rgb(colour)]

@@ -1,6 +1,5 @@
 """The live picture. Gazebo's window and `iort/markers` both draw what this describes."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 from iort.arrays import Floats, sum_by_index
 from iort.handovers import Handovers
 from iort.picture import palette
+from iort.picture.labels import Label, beside_marks, short_names
 from iort.picture.shapes import at_height, between, dashes, ribbons
 from iort.picture.site_map import SiteMap
 from iort.picture.symbols import symbols
@@ -18,7 +18,7 @@ from iort.slot import Links
 _TRAIL_POINTS = 12
 _TRAIL_STEP_UNITS = 1.2
 _HANDOVER_SHOWN_S = 0.7
-_MOST_FULL_NAMES = 30
+_MOST_GOAL_LABELS = 30
 _MOST_LABELS = 150  # beyond that they would hide the site
 _LATEST_HANDOVERS = 3
 
@@ -28,26 +28,6 @@ class Patch:
     name: str
     colour: str
     triangles_m: Floats  # [triangle, corner, 3]; there may be none
-
-
-@dataclass(frozen=True)
-class Label:
-    name: str
-    colour: str
-    text: str
-    centre_m: Floats  # [3]
-    height_m: float
-
-
-def short_names(site: SiteMap) -> list[str]:
-    """`carrier_7` is `7` among carriers, and in a large mixed fleet `drone_7` is `d7`."""
-    mixed = len(set(site.kind)) > 1
-    if mixed and len(site.robot) <= _MOST_FULL_NAMES:
-        return list(site.robot)
-    return [
-        re.sub(rf"^{kind}_(?=\d+$)", kind[0] * mixed, name)
-        for name, kind in zip(site.robot, site.kind, strict=True)
-    ]
 
 
 class Scene:
@@ -101,11 +81,10 @@ class Scene:
         """The same names every time, so that a viewer knows what to take away."""
         unit_m, on = self.site.unit_m, self._cells_on()
         cell_m = self._raised(self._cell_m, 0.3)
-        goal_m = at_height(self.goal_m, self.site.tallest_m)
         patches = [
             *self._rings(),
             self._trails(),
-            Patch("goals", palette.GOAL, symbols("diamond", goal_m, unit_m)),
+            Patch("goals", palette.GOAL, symbols("diamond", self._goals_m(), unit_m)),
             *self._links(),
             Patch("cells on", palette.CELL_ON, symbols("hexagon", cell_m[on], unit_m)),
             Patch("cells off", palette.CELL_OFF, symbols("frame", cell_m[~on], unit_m)),
@@ -113,28 +92,29 @@ class Scene:
         return list(map(drawable, patches))
 
     def labels(self) -> list[Label]:
-        site, labels = self.site, []
-        for name, cell_m, on in zip(site.cell, self._cell_m, self._cells_on(), strict=True):
-            colour = palette.CELL_ON if on else palette.QUIET_TEXT
-            labels.append(self._label(name, colour, name, cell_m, -4.4))
-        goals_m = at_height(self.goal_m, site.tallest_m)
-        rows = zip(site.robot, self._names, self.marks_m, goals_m, strict=False)
-        for robot, text, mark_m, goal_m in rows:
-            labels.append(self._label(robot, palette.TEXT, text, mark_m, 3.4))
-            if len(site.robot) <= _MOST_FULL_NAMES:
-                labels.append(self._label(f"{robot} goal", palette.GOAL, text, goal_m, 2.4, 0.75))
-        return [label for label in labels if np.isfinite(label.centre_m).all()]
+        site, height_m = self.site, 3.2 * self.site.unit_m
+        cells = zip(site.cell, self._cell_m, self._cells_on(), strict=True)
+        labels = [
+            Label(name, palette.CELL_ON if on else palette.QUIET_TEXT, name, cell_m, height_m)
+            for name, cell_m, on in cells
+        ]
+        for robot, text, mark_m in zip(site.robot, self._names, self.marks_m, strict=False):
+            labels.append(Label(robot, palette.TEXT, text, mark_m, height_m))
+        if len(site.robot) <= _MOST_GOAL_LABELS:
+            for robot, text, goal_m in zip(site.robot, self._names, self._goals_m(), strict=True):
+                labels.append(Label(f"{robot} goal", palette.GOAL, text, goal_m, 0.75 * height_m))
+        known = [label for label in labels if np.isfinite(label.centre_m).all()]
+        return list(beside_marks(known, 1.9 * site.unit_m))
 
-    def _label(
-        self, name: str, colour: str, text: str, mark_m: Floats, north: float, size: float = 1
-    ) -> Label:
-        unit_m = self.site.unit_m
-        centre_m = mark_m + np.array([0, north, 1]) * unit_m
-        return Label(name, colour, text, centre_m, 3.2 * size * unit_m)
+    def _goals_m(self) -> Floats:
+        return self._raised(at_height(self.goal_m, self.site.tallest_m), 0.2)
 
     def _raised(self, position_m: Floats, units: float) -> Floats:
         """Level shapes at one height would flicker through each other."""
         return position_m + np.array([0, 0, units * self.site.unit_m])
+
+    def _ends(self, start_m: Floats, end_m: Floats, units: float) -> tuple[Floats, Floats]:
+        return self._raised(start_m, units), self._raised(end_m, units)
 
     def _cells_on(self) -> np.ndarray:
         return np.isin(np.arange(len(self.site.cell)), self.links.cell)
@@ -145,13 +125,13 @@ class Scene:
         width_m = (0.5 if len(self.site.cell) > 1 else 0.3) * unit_m  # one cell gets them all
         for level, colour in enumerate(palette.GRADES):
             own = (grade == level) & (links.cell >= 0) & links.present
-            ends_m = [self._raised(end_m[own], -0.05 * level) for end_m in (mark_m, cell_m)]
+            ends_m = self._ends(mark_m[own], cell_m[own], -0.05 * level)
             line = ribbons(*ends_m, width_m) if level else dashes(*ends_m, width_m, 3 * unit_m)
             yield Patch(f"links: {self.site.grade_names[level]}", colour, line)
         below_m = self._raised(mark_m[grade == 0], 0.2)
         yield Patch("below QoS", palette.BELOW_QOS, symbols("hoop", below_m, unit_m))
         recent = (links.time_s - self._left_s < _HANDOVER_SHOWN_S) & links.present
-        ends_m = [self._raised(m[recent], -0.3) for m in (mark_m, self._cell_m[self._left_cell])]
+        ends_m = self._ends(mark_m[recent], self._cell_m[self._left_cell[recent]], -0.3)
         yield Patch("handovers", palette.HANDOVER, dashes(*ends_m, 0.3 * unit_m, 2 * unit_m))
 
     def _trails(self) -> Patch:
@@ -166,7 +146,7 @@ class Scene:
             return
         edges_m = at_height(site.ring_edges_m, 0.03 * site.unit_m)
         load = site.load_level(
-            sum_by_index(1.0 * links.present, links.subchannel, len(edges_m) - 1)
+            sum_by_index(links.present.astype(np.float64), links.subchannel, len(edges_m) - 1)
         )
         inner_m, outer_m = edges_m[:-1], edges_m[1:]
         inner_m = inner_m + 0.03 * (outer_m - inner_m)  # a gap parts rings of one load

@@ -116,7 +116,7 @@ class DisasterMap(SiteMap):
 class WarehouseMap(SiteMap):
     grade_title = "Link: power needed"
     grade_names = ("packets waiting", "over 1 mW", "0.01 to 1 mW", "under 0.01 mW")
-    coverage_title = "Power in hand before a robot falls silent, without fading"
+    coverage_title = "power in hand before a robot falls silent, without fading"
     coverage_unit = "dB"
 
     def __init__(self, scenario: Any) -> None:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from iort.archive import Arrays
 from iort.picture import palette
+from iort.picture.labels import short_names
 from iort.picture.legend import legend
-from iort.picture.scene import short_names
 from iort.picture.shapes import at_height
 from iort.picture.site_map import SiteMap, site_map
 from iort.results.folder import EVENTS_FILE
@@ -26,12 +26,12 @@ _MOST_EVENTS = 1000
 def run_data(scenario: Scenario, frames: Arrays, stride: int, folder: Path) -> dict[str, Any]:
     site = site_map(scenario)
     arrays = {name: array for name, array in frames.items() if name != "qos_met"}
-    arrays["grade"] = site.grade(frames).astype(np.int16)
+    arrays["grade"] = site.grade(frames)
     rings = len(site.ring_edges_m) - 1
     if rings > 0:
         ring = np.where(np.isnan(frames["position_m"][..., 0]), -1, frames["subchannel"])
         robots = (ring[..., None] == np.arange(rings)).sum(axis=1)
-        arrays["ring_robots"], arrays["ring_load"] = np.int16([robots, site.load_level(robots)])
+        arrays["ring_robots"], arrays["ring_load"] = robots, site.load_level(robots)
     return {
         "setting": scenario.setting,
         "slot_s": scenario.slot_s,

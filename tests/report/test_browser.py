@@ -1,0 +1,129 @@
+"""The report as a reader meets it: in Chromium, with no network."""
+
+import csv
+import json
+import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from iort.loop import run_slots
+from iort.report.run import write_run_report
+from iort.results.folder import claim_folder
+from iort.results.recorder import Recorder
+from iort.scenario.loading import load_scenario
+from iort.slot import LATE
+
+TITLE = '</script><b>&"'
+ROBOTS = "document.getElementById('map').data.find(trace => trace.name === 'robots')"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("there is no chromium on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)
+
+
+@contextmanager
+def opened(browser, folder):
+    page, problems = browser.new_page(offline=True), []
+    page.set_default_timeout(120_000)
+    page.on("console", lambda m: m.type in ("error", "warning") and problems.append(m.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+    page.goto((folder / "report.html").as_uri())
+    page.wait_for_selector("body[data-ready]")
+    yield page
+    page.close()
+    assert problems == []
+
+
+def rows_at(folder, time_s):
+    with (folder / "links.csv").open() as file:
+        return [row for row in csv.DictReader(file) if float(row["time_s"]) == time_s]
+
+
+def explanation(page):
+    return dict(row.split("\t") for row in page.locator("#explanation tr").all_inner_texts())
+
+
+@pytest.mark.parametrize("preset", ["disaster", "warehouse"])
+def test_the_report_shows_the_run(preset, browser, iort, tmp_path):
+    iort("simulate", preset, "--duration", 4, "--set", f"name={TITLE}", "--out", ".")
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    with opened(browser, tmp_path) as page:
+        assert page.title() == page.inner_text("h1") == TITLE
+        assert page.locator("b").count() == 0
+
+        figures = page.locator("#figures data.run").all()
+        assert len(figures) >= 8
+        for figure in figures:
+            value = summary[figure.get_attribute("data-key")]
+            assert json.loads(figure.get_attribute("value")) == value
+            shown = float(figure.inner_text().replace(",", ""))
+            assert min(abs(shown - value * factor) for factor in (1e-3, 1, 100, 1e3)) <= 0.005
+
+        pictures = []
+        for slot in (0, 35):
+            page.fill("#slider", str(slot))
+            rows = rows_at(tmp_path, slot / 10)
+            for axis in "xy":
+                logged_m = [float(row[f"{axis}_m"]) for row in rows]
+                assert page.evaluate(f"{ROBOTS}.{axis}") == pytest.approx(logged_m, abs=1e-3)
+            pictures.append(page.inner_html("#map .scatterlayer"))
+        assert pictures[0] != pictures[1]
+
+        row = next(row for row in rows[::-1] if row["interferer"] != "-1")
+        page.select_option("#robot", row["robot"])
+        told = explanation(page)
+        for name in ("Path loss", "Fading", "Interference", "SINR"):
+            number, unit = told[name].split()
+            column = f"{name} {unit}".lower().replace(" ", "_")
+            assert float(number) == pytest.approx(float(row[column]), abs=0.06)
+        assert rows[int(row["interferer"])]["robot"] in told["Caused by"]
+        assert ("Backhaul share" in told) == (preset == "disaster")
+        assert page.inner_text("#series-robot") == row["robot"]
+
+        page.click("#play")
+        page.wait_for_selector("#clock:text('3.9 s')")
+
+
+def test_faults_and_absent_robots_reach_the_timeline(browser, tmp_path):
+    scenario = load_scenario("disaster", {"duration_s": 2, "allocator.name": "search"})
+    recorder = Recorder(scenario, claim_folder(scenario, tmp_path))
+    for outcome in run_slots(scenario):
+        fault = {3: LATE, 7: TITLE}.get(outcome.links.slot, "")
+        links = replace(outcome.links, fault=fault, pose_age_s=np.array([np.inf, 0, 0, 0, 0]))
+        recorder.add(replace(outcome, links=links))
+    summary = recorder.close()
+    with (tmp_path / "events.csv").open("w") as file:
+        csv.writer(file).writerows(
+            [["time_s", "part", "state", "message"], [1, "a", "fault", TITLE]]
+        )
+    write_run_report(tmp_path)
+    with opened(browser, tmp_path) as page:
+        traces = page.evaluate("document.getElementById('timeline').data")
+        named = {trace.get("name"): trace for trace in traces}
+        assert [named[name]["x"] for name in ("late", "refused", "fault")] == [[0.3], [0.7], [1]]
+        per_robot_min = sum(named["handovers"]["y"]) / 4 / (2 / 60)
+        assert per_robot_min == pytest.approx(summary["handovers_per_robot_min"])
+        assert page.inner_text("#verdict") == "At 1 s, ugv_1 is absent."
+        assert len(page.evaluate(f"{ROBOTS}.x")) == 4
+        assert TITLE in page.inner_text("header p")
+
+        page.locator("#timeline").scroll_into_view_if_needed()
+        cross = page.locator("#timeline .points path").last.bounding_box()
+        page.mouse.move(cross["x"] + cross["width"] / 2, cross["y"] + cross["height"] / 2)
+        page.wait_for_selector("#timeline .hovertext")
+        assert f"a: {TITLE}" in page.text_content("#timeline .hovertext")
+
+        rows = page.locator("#timeline .hm image").bounding_box()
+        page.mouse.click(rows["x"] + 0.76 * rows["width"], rows["y"] + 0.9 * rows["height"])
+        page.wait_for_selector("#verdict:has-text('drone_2')")
+        assert page.inner_text("#clock") in ("1.4 s", "1.5 s")

@@ -1,0 +1,55 @@
+"""`--record`, read back by a library that shares no code with the writer."""
+
+import json
+import signal
+import subprocess
+import sys
+from collections import defaultdict
+
+import pytest
+from visualization_msgs.msg import MarkerArray
+
+highlevel = pytest.importorskip("rosbags.highlevel")
+
+
+def read(run):
+    """With no types of its own, the reader has only the bag's schemas to go by."""
+    messages = defaultdict(list)
+    with highlevel.AnyReader([run.folder / "bag.mcap"]) as reader:
+        for connection, _, content in reader.messages():
+            messages[connection.topic].append(reader.deserialize(content, connection.msgtype))
+    return messages
+
+
+def test_the_bag_holds_every_slot(start):
+    run = start("disaster", "--sim", "kinematic", "--lockstep", "--duration", 5, "--record")
+    run.finish()
+    messages = read(run)
+    for topic in ("links", "motion"):
+        assert [message.slot for message in messages[f"/sim/iort/{topic}"]] == list(range(50))
+    assert messages["/sim/iort/observation"][0].robot[0] == "ugv_1"
+    assert json.loads(messages["/sim/iort/scenario"][0].data)["duration_s"] == 5
+    recorded_bps = [bps for each in messages["/sim/iort/links"] for bps in each.throughput_bps]
+    assert recorded_bps == pytest.approx([float(row["throughput_bps"]) for row in run.rows()])
+
+
+def test_after_ctrl_c_the_bag_and_the_report_have_every_slot_so_far(start, terminal):
+    run = start("warehouse", "--sim", "kinematic", "--robots", 4, "--record")
+    pictures = []
+    terminal.create_subscription(MarkerArray, "/sim/iort/markers", pictures.append, 1)
+    terminal.spin_until(lambda: pictures)
+    run.wait_for_rows(4 * 10).process.send_signal(signal.SIGINT)
+    slots = run.finish(code=130)["slots"]
+    messages = read(run)
+    assert [message.slot for message in messages["/sim/iort/links"]] == list(range(slots))
+    assert "goals" in {marker.ns for marker in messages["/sim/iort/markers"][-1].markers}
+    assert f"4 robots · {slots / 10:g} s" in (run.folder / "report.html").read_text()
+
+
+def test_without_mcap_it_says_what_to_install_before_it_starts(tmp_path):
+    program = "import sys; sys.modules['mcap'] = None; import iort.__main__"
+    command = [sys.executable, "-c", program, "run", "disaster", "--sim", "kinematic", "--record"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "pip install mcap" in done.stderr
+    assert list(tmp_path.iterdir()) == []
