@@ -6,7 +6,6 @@ python benchmarks/report.py [--scenario disaster_city] [--allocator mpdqn] [--du
 import argparse
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 OPENINGS = 3
@@ -29,13 +30,17 @@ def simulate(folder: Path, *options: str) -> tuple[float, float, float]:
     return results_s - started_s, time.time() - results_s, usage.ru_maxrss / 1000
 
 
-def opening_s(browser: Any, report: Path) -> float:
-    """Until every plot is drawn."""
+def browser_cpu_s() -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+
+
+def opening_s(browser: Any, report: Path) -> tuple[float, float]:
+    """Until every plot is drawn: by the clock, and in the processor time of the whole browser."""
     page = browser.new_page(offline=True)
-    started_s = time.perf_counter()
+    started_s, used_s = time.perf_counter(), browser_cpu_s()
     page.goto(report.as_uri())
     page.wait_for_selector("body[data-ready]", timeout=120_000)
-    taken_s = time.perf_counter() - started_s
+    taken_s = time.perf_counter() - started_s, browser_cpu_s() - used_s
     page.close()
     return taken_s
 
@@ -50,7 +55,9 @@ def main() -> None:
     options = [asked.scenario, "--robots", asked.robots]
     options += ["--allocator", asked.allocator] if asked.allocator else []
     print(
-        "| duration s | run s | report s | peak MB | report MB | opens in s |\n" + "|---" * 6 + "|"
+        "| duration s | run s | report s | peak MB | report MB | opens, s | CPU s |\n"
+        + "|---" * 7
+        + "|"
     )
     for duration in asked.durations.split(","):
         with tempfile.TemporaryDirectory() as folder:
@@ -58,8 +65,8 @@ def main() -> None:
             report = Path(folder, "report.html")
             with sync_playwright() as driver:
                 browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-                opens_s = statistics.median(opening_s(browser, report) for _ in range(OPENINGS))
-            figures = (*costs, report.stat().st_size / 1e6, opens_s)
+                opens_s = np.median([opening_s(browser, report) for _ in range(OPENINGS)], axis=0)
+            figures = (*costs, report.stat().st_size / 1e6, *opens_s)
         print(f"| {duration} |", " | ".join(f"{each:.2f}" for each in figures), "|", flush=True)
 
 

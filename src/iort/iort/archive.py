@@ -57,7 +57,7 @@ def read_archive(path: Path, what: str, max_bytes: int) -> tuple[Arrays, dict[st
     except OSError as error:
         raise InputError(f"{path}: cannot be read as a {what}: {error.strerror}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError):
-        raise InputError(f"{path}: is damaged, or is not a {what} made by `iort train`.") from None
+        raise InputError(f"{path}: is damaged, or is not a {what} made by iort.") from None
     return arrays, metadata
 
 

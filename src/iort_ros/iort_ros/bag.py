@@ -32,9 +32,9 @@ class Bag:
         self._writer = Writer(self._file)
         self._writer.start(profile="ros2")
         self._channels: dict[str, int] = {}
-        for topic in _RELIABLE + ([topics.transforms()] if find_spec("tf2_msgs") else []):
+        for topic in _RELIABLE:
             self._listen(topic, ReliabilityPolicy.RELIABLE)
-        for topic in _FROM_ROBOTS:
+        for topic in _FROM_ROBOTS + ([topics.transforms()] if find_spec("tf2_msgs") else []):
             self._listen(topic, ReliabilityPolicy.BEST_EFFORT)
 
     def close(self) -> None:

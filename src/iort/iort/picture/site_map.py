@@ -13,6 +13,7 @@ from iort.units import to_db
 
 LOAD_NAMES = ("empty", "up to half full", "up to full", "overloaded")
 _UNITS_ACROSS = 125
+_CARRIER_HEIGHT_M = 0.7
 
 
 class SiteMap(ABC):
@@ -128,7 +129,7 @@ class WarehouseMap(SiteMap):
         self.outline_m = size_m * [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
         edges_m = np.array(scenario.site.racks_m()).reshape(-1, 4)
         self.obstacles_m = edges_m[:, [(0, 1), (2, 1), (2, 3), (0, 3)]]
-        self.tallest_m = scenario.site.rack_height_m
+        self.tallest_m = max(scenario.site.rack_height_m, _CARRIER_HEIGHT_M)
         radii_m = np.arange(uplink.rings + 1) * uplink.ring_width_m
         radii_m[-1] *= 1.5  # or its polygon would cut the farthest corner
         circles_m = uplink.station_m + radii_m[:, None, None] * circle(72)

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,17 +34,28 @@ def report_if_able(folder: Path, interrupted: Interruption) -> None:
         return
     try:
         complete = json.loads((folder / SUMMARY_FILE).read_bytes())["complete"]
-        deadline_s = time.monotonic() + _HURRIED_S
-
-        def give_up() -> bool:
-            return (bool(interrupted) or not complete) and time.monotonic() > deadline_s
-
+        give_up = _patience(lambda: bool(interrupted) or not complete)
         message = f"The report is {write_run_report(folder, give_up)}"
     except Exception as error:
         message = f"No report was made ({error!r}). `iort report {folder}` tries again."
     print(message, file=sys.stderr)
     if advice := extras.missing("plotly", "Its replay"):
         print(advice, file=sys.stderr)
+
+
+def _patience(hurried: Callable[[], bool]) -> Callable[[], bool]:
+    """Whether to give up on the baseline. If it goes on for long, the user is told why."""
+    deadline_s, told = time.monotonic() + _HURRIED_S, False
+
+    def give_up() -> bool:
+        nonlocal told
+        overdue = time.monotonic() > deadline_s
+        if overdue and not (told or hurried()):
+            told = True
+            print("Running the report's baseline. Ctrl-C skips it.", file=sys.stderr)
+        return overdue and hurried()
+
+    return give_up
 
 
 @contextmanager
