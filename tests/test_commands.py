@@ -34,6 +34,23 @@ def test_a_run_writes_a_folder_whose_scenario_repeats_it(preset, iort, tmp_path)
     assert (tmp_path / "b/links.csv").read_text().splitlines() == lines
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["disaster"], None),
+        (
+            ["disaster", "--set", "radio.subchannels=12"],
+            "subchannels from 2 to 9, and here it is 12",
+        ),
+        (["disaster", "--set", "radio.bandwidth_hz=180e3"], "another radio.bandwidth_hz"),
+        (["warehouse", "--robots", 2], "robots from 5 to 100, and here it is 2"),
+    ],
+)
+def test_a_scenario_unlike_the_training_is_named_at_the_start(arguments, words, iort):
+    printed = iort("simulate", *arguments, "--duration", 0.1).stderr
+    assert words in printed if words else "trained" not in printed
+
+
 def test_results_are_never_overwritten(iort, tmp_path):
     iort("simulate", "disaster", "--duration", 0.2, "--out", "a")
     before = (tmp_path / "a/links.csv").read_bytes()

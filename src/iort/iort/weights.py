@@ -67,6 +67,19 @@ def load_weights(path: Path, kind: PolicyKind) -> Weights:
     return _load(path, kind, (status.st_ino, status.st_size, status.st_mtime_ns))
 
 
+def outside_ranges(values: Mapping[str, list[float]], trained_on: Mapping[str, Any]) -> list[str]:
+    """A sentence for each name with a value outside the least and the most that training saw."""
+    sentences = []
+    for name in [name for name in values if name in trained_on]:
+        least, most = trained_on[name]
+        if strays := [value for value in values[name] if not least <= value <= most]:
+            sentences.append(
+                f"The weights were trained with {name} from {least:g} to {most:g}, "
+                f"and here it is {strays[0]:.3g}."
+            )
+    return sentences
+
+
 @functools.lru_cache(maxsize=8)
 def _load(path: Path, kind: PolicyKind, _file_identity: tuple[int, ...]) -> Weights:
     arrays, metadata = read_archive(path, "weights file", MAX_BYTES)

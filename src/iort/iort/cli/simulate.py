@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @options.as_json
 def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     """Run the closed loop without ROS, as fast as it goes."""
+    from iort.allocator import caveats
     from iort.interruption import Interruption
     from iort.loop import refuse_unrunnable, run_slots
     from iort.report.ending import baseline_alongside, reported
@@ -28,6 +29,8 @@ def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     from iort.results.terminal import LiveTable, print_result
 
     refuse_unrunnable(scenario)
+    for caveat in caveats(scenario):
+        click.echo(caveat, err=True)
     with Interruption(insistent=True) as interrupted:
         folder = claim_folder(scenario, out)
         recorder = Recorder(scenario, folder)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from iort.arrays import Floats
+from iort.disaster.allocators.caveats import caveats
 from iort.disaster.allocators.features import FEATURE_VERSION, FEATURES, features
 from iort.disaster.allocators.moves import Moves
 from iort.disaster.allocators.rounds import Verdict
@@ -62,7 +63,11 @@ class Mpdqn(Search):
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         path = self.weights_file(scenario) or self.shipped_weights
-        self._networks = load_weights(path, POLICY).networks
+        self._weights = load_weights(path, POLICY)
+
+    def caveats(self) -> list[str]:
+        scenario: Any = self.scenario
+        return caveats(scenario, self._weights.metadata.get("trained_on", {}))
 
     def judge(self, moves: Moves) -> Verdict:
-        return judged(self._networks, moves)
+        return judged(self._weights.networks, moves)

@@ -11,7 +11,7 @@ from iort.warehouse.contract import Floor, Moves, stacked
 from iort.warehouse.planners.features import FEATURE_VERSION, FEATURES, Features, Forecast, Survey
 from iort.warehouse.planners.shortest import unless_stalled
 from iort.warehouse.scenario import WarehouseScenario
-from iort.weights import NetworkShape, PolicyKind, load_weights
+from iort.weights import NetworkShape, PolicyKind, load_weights, outside_ranges
 
 POLICY = PolicyKind(
     setting="warehouse",
@@ -47,6 +47,11 @@ class Dqn(Allocator[Floor, Moves]):
         super().__init__(scenario, rng)
         weights = load_weights(self.weights_file(scenario) or self.shipped_weights, POLICY)
         self._layers, self._survey = weights.networks["q"], Survey(scenario)
+        robots = {"robots": [float(len(scenario.fleet.members()))]}
+        self._caveats = outside_ranges(robots, weights.metadata.get("trained_on", {}))
+
+    def caveats(self) -> list[str]:
+        return self._caveats
 
     def allocate(self, floor: Floor) -> Moves:
         cost, _ = move_costs(self._layers, self._survey, stacked([floor]))
