@@ -27,7 +27,7 @@ dependencies:
       - plotly
       - pyyaml
       - rich
-      - tensorboard
+      - tensorboard<2.21  # newer ones need a newer protobuf than Gazebo's
       - transforms3d
       - colcon-common-extensions
       - setuptools<80  # colcon's symlink install needs `setup.py develop`

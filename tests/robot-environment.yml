@@ -7,6 +7,7 @@ dependencies:
   - cmake<4
   - ninja
   - cxx-compiler
+  - docker-compose  # only checks docker/
   - pip
   - pip:
       - click==8.1.6

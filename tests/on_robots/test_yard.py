@@ -146,7 +146,8 @@ def test_a_failing_allocator_is_replaced_until_it_is_well(site):
     for trouble in ("nan", "short", "loud", "raise", "hang", "killed"):
         mood.write_text(trouble)
         if trouble == "killed":
-            (child,) = psutil.Process(site.station.pid).children()
+            children = psutil.Process(site.station.pid).children()
+            (child,) = (each for each in children if "station_allocator" in each.cmdline()[1])
             child.send_signal(signal.SIGKILL)
         site.until(lambda: allocator_is("fault"))
         site.wait_slots(5)
@@ -190,11 +191,3 @@ def test_no_limit_was_ever_broken_and_no_self_driver_commanded(site):
         assert max(map(abs, turns_rad_s)) <= 1
         assert min(speeds_mps) >= 0
         assert sum(after - before > 0.0501 for before, after in pairwise(speeds_mps)) <= 1
-
-
-def test_a_base_that_takes_the_other_twist_is_reported(site):
-    program = (sys.executable, site.file.with_name("stand_in_robot.py"), "rover_1", "--twist")
-    site.hosts["rover_1"].start("second_base.log", *program)
-    site.start_on_board("rover_1")
-    words = "/rover_1/cmd_vel is read as geometry_msgs/msg/Twist,"
-    site.until(lambda: words in site.iort("arm", "motion", "rover_1", code=None))

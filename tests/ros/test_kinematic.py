@@ -21,7 +21,7 @@ def test_lockstep_gives_the_figures_and_rows_of_simulate(preset, duration_s, ior
     run = start(*options, *KINEMATIC, "--lockstep")
     summary = run.finish()
     for name in offline.keys() - {"decision_ms_p50", "decision_ms_p99"}:
-        assert summary[name] == pytest.approx(offline[name], rel=1e-9), name
+        assert summary[name] == offline[name], name
     assert (run.folder / "links.csv").read_text() == (tmp_path / "offline/links.csv").read_text()
     assert summary["late_slots"] == 0
 

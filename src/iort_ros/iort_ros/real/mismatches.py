@@ -15,13 +15,17 @@ def publisher_mismatch(node: Node, topic: Topic) -> str:
 
 
 def subscriber_mismatch(node: Node, topic: Topic) -> str:
-    readers = node.get_subscriptions_info_by_topic(node.resolve_topic_name(topic.name))
+    name = node.resolve_topic_name(topic.name)
+    readers = node.get_subscriptions_info_by_topic(name)
+    # As DDS has resolved it: the profile that we asked for leaves its deadline to the default.
+    ours = [w for w in node.get_publishers_info_by_topic(name) if w.node_name == node.get_name()]
     for other in readers:
         if other.topic_type != _type_name(topic):
             return f"{topic.name} is read as {other.topic_type}, not {_type_name(topic)}"
-        verdict, reason = qos_check_compatible(topic.qos, other.qos_profile)
-        if verdict == QoSCompatibility.ERROR:
-            return f"the reader of {topic.name} cannot hear us. {reason}"
+        for writer in ours:
+            verdict, reason = qos_check_compatible(writer.qos_profile, other.qos_profile)
+            if verdict == QoSCompatibility.ERROR:
+                return f"the reader of {topic.name} cannot hear us. {reason}"
     return "" if readers else f"nothing reads {topic.name}"
 
 

@@ -1,0 +1,93 @@
+"""The on-board node with each kind of pose, and with topics that do not fit."""
+
+import time
+
+import pytest
+import rclpy
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
+from iort_msgs.msg import Poses
+from rclpy.executors import SingleThreadedExecutor
+from sensor_msgs.msg import NavSatFix
+
+from iort_ros import topics
+from iort_ros.real.fleet import OnBoardFleetNode
+
+DRIVEN = "motion: iort, limits: {radius_m: 0.3, max_speed_mps: 1}"
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    """Starts the node for a robot with those keys. Returns the robot's own side."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    rclpy.init()
+    executor, robot = SingleThreadedExecutor(), rclpy.create_node("robot")
+    executor.add_node(robot)
+    robot.poses, robot.problems = [], {}
+    robot.create_subscription(Poses, "/iort/poses", robot.poses.append, 10)
+    topics.DIAGNOSTICS.subscribe(
+        robot, lambda array: robot.problems.update({s.name: s.message for s in array.status})
+    )
+
+    def spin_until(condition):
+        deadline_s = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline_s, robot.problems
+            executor.spin_once(timeout_sec=0.05)
+
+    def start(keys, message=None):
+        (file := tmp_path / "own.yaml").write_text(
+            "extends: disaster\ndeployment: {datum: {latitude_deg: 0, longitude_deg: 10}}\n"
+            f"fleet: {{robots: [{{name: a, {keys}}}]}}"
+        )
+        given = [rclpy.Parameter("scenario", value=str(file)), rclpy.Parameter("robot", value="a")]
+        executor.add_node(OnBoardFleetNode(parameter_overrides=given))
+        if message:
+            publisher = robot.create_publisher(type(message), "/where", 10)
+            robot.create_timer(0.05, lambda: publisher.publish(message))
+        return robot
+
+    robot.spin_until = spin_until
+    yield start
+    for node in executor.get_nodes():
+        node.destroy_node()
+    rclpy.shutdown()
+
+
+def test_a_localisers_pose_is_taken_only_in_map(bench):
+    pose = PoseWithCovarianceStamped()
+    pose.header.frame_id, pose.pose.pose.position.y = "odom", 42.0
+    robot = bench("pose: {source: localiser, topic: /where}", pose)
+    robot.spin_until(lambda: "'odom', not map" in robot.problems.get("iort: a pose", ""))
+    assert robot.poses == []
+    pose.header.frame_id = "map"
+    robot.spin_until(lambda: robot.poses)
+    assert list(robot.poses[0].position_m) == [0, 42, 0]
+
+
+def test_a_satellite_fix_becomes_metres_from_the_datum(bench):
+    fix = NavSatFix(latitude=0.001, longitude=9.999, altitude=30.0)
+    fix.status.status = fix.status.STATUS_FIX
+    robot = bench("kind: drone, pose: {source: navsat, topic: /where}", fix)
+    robot.spin_until(lambda: robot.poses)
+    assert list(robot.poses[0].position_m) == pytest.approx([-111.32, 110.57, 30], abs=0.01)
+
+
+def test_a_wrong_quality_of_service_is_reported(bench):
+    robot = bench(f"{DRIVEN}, pose: {{source: localiser}}")
+    robot.create_subscription(TwistStamped, "/a/cmd_vel", lambda _: None, topics.LATCHED)
+    robot.spin_until(lambda: "cannot hear us" in robot.problems.get("iort: a base", ""))
+    assert "transient local" in robot.problems["iort: a base"]
+
+
+def test_a_topic_of_the_wrong_type_is_reported(bench):
+    robot = bench(f"{DRIVEN}, pose: {{source: localiser, topic: /where}}")
+    # One DDS participant refuses two types on a topic, so this node has its own.
+    rclpy.init(context=(context := rclpy.Context()))
+    other = rclpy.create_node("other", context=context)
+    other.create_publisher(PoseStamped, "/where", 10)
+    robot.spin_until(lambda: "carries" in robot.problems.get("iort: a pose", ""))
+    assert "geometry_msgs/msg/PoseStamped, not" in robot.problems["iort: a pose"]
+    other.create_subscription(Twist, "/a/cmd_vel", lambda _: None, 1)
+    robot.spin_until(lambda: "as geometry_msgs/msg/Twist, not" in robot.problems["iort: a base"])
+    other.destroy_node()
+    rclpy.shutdown(context=context)
