@@ -1,6 +1,7 @@
 """Leads slow, uncertain robots from tile to tile. None enters a tile until that is empty."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,11 +36,21 @@ class Legs:
         self._place_m = self._grid.centre_m[tile]
         self._now_s = 0.0
 
+    def recall(self, robot: int, place_m: Sequence[float]) -> None:
+        """Until it is heard, the robot is an obstacle there."""
+        self._seen[robot], self._place_m[robot] = True, place_m
+
+    def places_m(self) -> dict[int, list[float]]:
+        return {
+            robot: self._place_m[robot].tolist() for robot in np.flatnonzero(self._seen).tolist()
+        }
+
     def observe(self, position_m: Floats, age_s: Floats, now_s: float) -> None:
         fresh, self._now_s = age_s < self._pose_timeout_s, now_s
-        weight = np.where(self._fresh & fresh, self._smoothing, 1.0)[:, None]
+        heard = np.isfinite(age_s)
+        weight = np.where(self._fresh & fresh, self._smoothing, heard)[:, None]
         self._place_m = self._place_m + weight * (position_m[:, :2] - self._place_m)
-        self._fresh, self._seen = fresh, np.isfinite(age_s)
+        self._fresh, self._seen = fresh, self._seen | heard
 
         start_m, end_m = self._grid.centre_m[self.origin], self._grid.centre_m[self.tile]
         on_leg_m = np.clip(self._place_m, np.minimum(start_m, end_m), np.maximum(start_m, end_m))

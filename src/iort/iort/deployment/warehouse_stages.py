@@ -1,33 +1,42 @@
 """The warehouse's mobility, as a station runs it."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from iort.deployment.legs import Legs
+from iort.deployment.state_file import StateFile
 from iort.slot import Links, Motion
 from iort.warehouse.contract import Floor
 from iort.warehouse.mobility import WarehouseMobility
 from iort.warehouse.scenario import WarehouseScenario
 
 _PLAN_EVERY_S = 0.5
+_REMEMBER_EVERY_S = 2.0
 
 
 class StationMobility(WarehouseMobility):
     """Real robots share no clock: each takes its next move when it has finished its last."""
 
-    def __init__(self, scenario: WarehouseScenario) -> None:
+    def __init__(self, scenario: WarehouseScenario, file: StateFile) -> None:
         super().__init__(scenario)
         self._legs = Legs(scenario, self._traffic.tile)
         self._slots_per_step = max(1, round(_PLAN_EVERY_S / scenario.slot_s))
         self._step_s = self._slots_per_step * scenario.slot_s
         self._plans_per_leg = np.ceil(self._legs.leg_s / self._step_s).astype(np.int64)
         self._cruise_mps = scenario.mobility.speed_mps
+        self._file, self._saved_s = file, -math.inf
+        # A robot whose node is down still stands somewhere, also after the station's restart.
+        for index, robot in enumerate(scenario.fleet.members()):
+            if place_m := file.values.get("last_seen_m", {}).get(robot.name, robot.start_m):
+                self._legs.recall(index, place_m)
 
     def open(self, links: Links) -> Floor | None:
         assert links.pose_age_s is not None
         self._legs.observe(links.position_m, links.pose_age_s, links.time_s)
+        self._remember_places(links.time_s)
         floor = super().open(links)
         # A planner counts a stall in moves, and a move takes a real robot many plans.
         return floor and replace(floor, steps_stalled=floor.steps_stalled // self._plans_per_leg)
@@ -42,6 +51,12 @@ class StationMobility(WarehouseMobility):
         offset_m = np.nan_to_num(target_m - links.position_m) * (1, 1, 0)
         distance_m = np.maximum(np.linalg.norm(offset_m, axis=1, keepdims=True), 1e-9)
         return self._motion(offset_m / distance_m * self._cruise_mps, target_m, fault)
+
+    def _remember_places(self, now_s: float) -> None:
+        if now_s > self._saved_s + _REMEMBER_EVERY_S:
+            places_m = self._legs.places_m().items()
+            self._file.update(last_seen_m={self._names[robot]: place for robot, place in places_m})
+            self._saved_s = now_s
 
     def _finish_step(self, links: Links) -> None:
         legs, traffic = self._legs, self._traffic

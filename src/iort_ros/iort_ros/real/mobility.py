@@ -3,11 +3,11 @@
 import os
 import time
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from iort_msgs.srv import Command
 
+from iort.deployment import disaster_stages, warehouse_stages
 from iort.deployment.arming import ACTIONS, OrderBook
 from iort.deployment.pilot import PERIOD_S
 from iort.deployment.state_file import StateFile
@@ -21,9 +21,9 @@ from iort_ros.process import every, run_alone
 
 class StationMobilityNode(MobilityNode):
     def __init__(self, **options: Any) -> None:
+        self._file = StateFile(f"station-{os.environ.get('ROS_DOMAIN_ID') or 0}")
         super().__init__(**options)
         robots = tuple(robot.name for robot in self.scenario.fleet.members())
-        self._file = StateFile(f"station-{os.environ.get('ROS_DOMAIN_ID') or 0}")
         self._book = OrderBook(robots, self._file)
         self._orders = topics.ORDERS.publisher(self)
         topics.STATUS.overhear(self, lambda status: self._book.hear(status, time.monotonic()))
@@ -32,8 +32,9 @@ class StationMobilityNode(MobilityNode):
         every(self, PERIOD_S, self._repeat_orders)
 
     def make_stage(self) -> Stage[Links, Motion]:
-        stages = import_module(f"iort.deployment.{self.scenario.setting}_stages")
-        return stages.StationMobility(self.scenario)
+        if self.scenario.setting == "warehouse":
+            return warehouse_stages.StationMobility(self.scenario, self._file)
+        return disaster_stages.StationMobility(self.scenario)
 
     def _on_command(self, action: str, request: Any, response: Any) -> Any:
         try:
