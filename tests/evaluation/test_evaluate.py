@@ -67,6 +67,7 @@ def test_gaps_are_to_the_best_that_takes_part(evaluate, options, reference):
     evaluation = evaluate(f"disaster {options} --robots 2 --duration 0.1")
     assert evaluation["reference"] == evaluation["rows"][1]["allocator"] == reference
     assert evaluation["rows"][0]["figures"]["energy_efficiency"]["gap"]["mean"] < 1e-4
+    assert "not stated" not in [row["observes"] for row in evaluation["rows"]]
 
 
 @pytest.mark.parametrize("sweep", ["", "--sweep name=$x^$,+b"])
@@ -85,6 +86,14 @@ def test_a_sweep_varies_any_setting(evaluate, mine):
     ]  # fmt: skip
     nearest, ours = np.reshape(efficiency(evaluation), (4, 2)).T
     assert (nearest == ours).tolist() == [False, True, False, True]  # twice a half is the whole
+
+
+def test_settings_go_only_to_the_allocator_that_the_scenario_names(evaluate, mine):
+    line = "disaster --allocators search,my.py:Mine --set allocator.name=my.py:Mine --duration 0.1"
+    low, high = np.reshape(
+        efficiency(evaluate(f"{line} --sweep allocator.settings.share=1,2")), (2, 2)
+    )
+    assert (low == high).tolist() == [True, False]
 
 
 def test_work_is_reused_until_something_that_decides_it_changes(evaluate, mine, monkeypatch):
@@ -173,6 +182,7 @@ def test_an_allocator_that_raises_fails_the_run_and_names_its_line(attempt, mine
         ("--allocators nearest@my.py", "takes no weights"),
         ("--allocators mpdqn_paper", "iort train"),
         ("--allocators gone.py:Mine", "cannot be loaded"),
+        ("--allocators nearest,search --set allocator.settings.x=1", "--set allocator.name="),
         ("--sweep fleet.size", "key.path=a,b,c"),
         ("--sweep fleet.sise=1,2", "Did you mean 'size'"),
         ("--sweep fleet.size=2,0", "at least 1"),

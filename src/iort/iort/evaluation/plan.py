@@ -118,12 +118,24 @@ def _entries(
         if label in learned:
             training = _training(request, chosen(scenario, name), given, learned[label])
         else:
-            refuse_unrunnable(running)
+            _refuse_unrunnable(running, shared=len(labels) > 1 and not scenario.allocator.name)
         observes = allocator_class(running).observes or "not stated"
         entries.append(
             Entry(label=label, point=point, observes=observes, scenario=running, training=training)
         )
     return entries
+
+
+def _refuse_unrunnable(scenario: Scenario, shared: bool) -> None:
+    try:
+        refuse_unrunnable(scenario)
+    except InputError as error:
+        if not (shared and "allocator.settings" in str(error)):
+            raise
+        raise InputError(
+            f"{error} That is {allocator_name(scenario)}'s complaint. To give the settings to one "
+            "allocator alone, add --set allocator.name=NAME."
+        ) from None
 
 
 def _name_and_weights(label: str) -> tuple[str, str | None]:

@@ -40,9 +40,8 @@ def _under(prefix: str, state: Arrays) -> Arrays:
 
 def _figures(gathered: Arrays) -> dict[str, float]:
     figures = {name: array for name, array in gathered.items() if not array.ndim}
-    if not figures and "reward" in gathered and gathered["reward"].size:
-        return {"reward": float(gathered["reward"].mean())}
-    return _known(figures)
+    rewards = {n: a.mean() for n, a in gathered.items() if n.startswith("reward") and a.size}
+    return _known(figures or rewards)
 
 
 def _known(figures: Arrays) -> dict[str, float]:

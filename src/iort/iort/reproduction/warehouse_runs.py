@@ -41,7 +41,7 @@ BUDGETS = {
         settings={"episodes": 3, "updates": 2, "first_updates": 2, "first_samples": 100}
         | {"robots": 5, "most_steps": 10},
     ),
-    "standard": Budget(train_seeds=3, seeds=6, table_epochs=60, settings={}),
+    "standard": Budget(train_seeds=3, seeds=5, table_epochs=60, settings={}),
     "paper": Budget(
         train_seeds=20, seeds=20, table_epochs=10_000, settings={"episodes": 1000, "robots": 1}
     ),

@@ -10,6 +10,8 @@ from iort.disaster.contract import Allocation, Observation
 class Nearest(Allocator[Observation, Allocation]):
     """The nearest cell with room, and a random power up to an even share of its budget."""
 
+    observes = "which cells are nearest"
+
     def allocate(self, observation: Observation) -> Allocation:
         robots, cells, subchannels = observation.gain.shape
         answer = Allocation.nobody(robots)

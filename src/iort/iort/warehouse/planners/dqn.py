@@ -42,6 +42,7 @@ def move_costs(
 
 class Dqn(Allocator[Floor, Moves]):
     shipped_weights = Path(__file__).with_name("dqn.npz")
+    observes = "routes, ring loads, queues"
 
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)

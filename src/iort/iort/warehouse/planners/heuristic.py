@@ -27,6 +27,8 @@ class HeuristicSettings:
 class Heuristic(Allocator[Floor, Moves]):
     """Of the moves on a shortest path, the one with the least cost in power and ring load."""
 
+    observes = "routes, ring loads"
+
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, HeuristicSettings)

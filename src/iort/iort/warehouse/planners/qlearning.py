@@ -37,6 +37,8 @@ class QLearning(Allocator[Floor, Moves]):
     reward is eq. 9 less its best value, so that arriving beats roaming, and less the steps lost.
     """
 
+    observes = "routes, ring loads"
+
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, QLearningSettings)

@@ -30,6 +30,8 @@ def unless_stalled(grid: Grid, floor: Floor, cost: Floats) -> Floats:
 class Shortest(Allocator[Floor, Moves]):
     """Of the moves on a shortest path, the one that ends nearest the goal in a straight line."""
 
+    observes = "routes"
+
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._grid = grid_of(scenario.site)
