@@ -11,7 +11,7 @@ FROM ros:jazzy-ros-core
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends python3-click python3-jsonschema python3-numpy \
-        python3-rich python3-scipy python3-transforms3d python3-yaml \
+        python3-pil python3-rich python3-scipy python3-transforms3d python3-yaml \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/iort/install /opt/iort/install
 COPY docker/entrypoint /entrypoint

@@ -6,6 +6,7 @@ from typing import Literal
 
 from iort.deployment.keys import Hardware
 from iort.fleet import Limits
+from iort.occupancy.keys import OccupancyMap, map_key
 from iort.scenario.keys import (
     MAX_ROBOTS,
     NAME_PATTERN,
@@ -52,6 +53,7 @@ class Site:
         maximum=MAX_COORDINATE_M,
     )
     ruins: tuple[Ruin, ...] = key("Obstacles to ground robots.", (), maxItems=2000)
+    map: OccupancyMap | None = map_key()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,7 +34,8 @@ def schema_of(kind: Any) -> Schema:
     if origin is Literal:
         return {"enum": list(arguments)}
     if origin in (typing.Union, types.UnionType):
-        return {"anyOf": [schema_of(argument) for argument in arguments]}
+        path = (str,) if hasattr(arguments[0], "MAY_BE_A_PATH") else ()
+        return {"anyOf": [schema_of(argument) for argument in (*arguments, *path)]}
     if origin is tuple:
         size = {} if ... in arguments else {"minItems": len(arguments), "maxItems": len(arguments)}
         return {"type": "array", "items": schema_of(arguments[0]), **size}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from iort.arrays import Bools
+from iort.occupancy.keys import OccupancyMap, map_key
 from iort.scenario.schema import ImpossibleValueError, key
 
 MAX_TILES = 250_000
@@ -38,6 +39,7 @@ class Site:
     )
     racks: tuple[Rack, ...] = key("Racks besides the pattern's.", (), maxItems=5000)
     rack_height_m: float = key("Only drawn: racks do not block the radio.", 2.0, exclusiveMinimum=0)
+    map: OccupancyMap | None = map_key()
 
     def __post_init__(self) -> None:
         if self.columns * self.rows > MAX_TILES:
