@@ -30,8 +30,10 @@ def simulate(folder: Path, *options: str) -> tuple[float, float, float]:
     return results_s - started_s, time.time() - results_s, usage.ru_maxrss / 1000
 
 
-def browser_cpu_s() -> float:
-    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
+def browser_cpu_s() -> dict[int, float]:
+    """By process, since that of the last page may end at any time."""
+    processes = (each.as_dict(["pid", "cpu_times"]) for each in psutil.Process().children(True))
+    return {each["pid"]: sum(each["cpu_times"][:2]) for each in processes}
 
 
 def opening_s(browser: Any, report: Path) -> tuple[float, float]:
@@ -40,9 +42,10 @@ def opening_s(browser: Any, report: Path) -> tuple[float, float]:
     started_s, used_s = time.perf_counter(), browser_cpu_s()
     page.goto(report.as_uri())
     page.wait_for_selector("body[data-ready]", timeout=120_000)
-    taken_s = time.perf_counter() - started_s, browser_cpu_s() - used_s
+    taken_s = time.perf_counter() - started_s
+    cpu_s = sum(now_s - used_s.get(pid, 0) for pid, now_s in browser_cpu_s().items())
     page.close()
-    return taken_s
+    return taken_s, cpu_s
 
 
 def main() -> None:

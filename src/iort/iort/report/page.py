@@ -16,8 +16,8 @@ _NO_NETWORK = (
 )
 
 
-class Html(str):
-    """Markup that is safe as it stands."""
+class Html(bytes):
+    """Markup that is safe as it stands, in UTF-8: as a string it would take twice the memory."""
 
 
 def tag(name: str, /, *content: object, **attributes: object) -> Html:
@@ -26,17 +26,22 @@ def tag(name: str, /, *content: object, **attributes: object) -> Html:
         f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"'
         for key, value in attributes.items()
     )
-    inner = "".join(c if isinstance(c, Html) else html.escape(str(c)) for c in content)
-    return Html(f"<{name}{written}>" + (f"{inner}</{name}>" * (name not in ("img", "meta"))))
+    inner = (c if isinstance(c, Html) else _encoded(html.escape(str(c))) for c in content)
+    closing = "" if name in ("img", "meta") else f"</{name}>"
+    return Html(b"".join([_encoded(f"<{name}{written}>"), *inner, closing.encode()]))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")  # a command line can hold what is not Unicode
 
 
 def asset(name: str) -> Html:
-    return Html((ASSETS / name).read_text(encoding="utf-8"))
+    return Html((ASSETS / name).read_bytes())
 
 
 def data_block(name: str, data: Any) -> Html:
     text = json.dumps(data, allow_nan=False).replace("<", "\\u003c")  # so it cannot end the script
-    return tag("script", Html(text), type="application/json", id=name)
+    return tag("script", Html(text.encode()), type="application/json", id=name)
 
 
 def table(headings: Sequence[object], rows: Iterable[Sequence[object]], **attributes: str) -> Html:
@@ -60,7 +65,8 @@ def write_page(folder: Path, title: str, subtitle: str, *body: Html) -> Path:
     page = tag("html", head, tag("body", header, *body), lang="en")
     partial = folder / f".{REPORT_FILE}.{os.getpid()}"
     try:
-        partial.write_text(f"<!doctype html>\n{page}\n", "utf-8", "xmlcharrefreplace")
+        with partial.open("wb") as file:
+            file.writelines([b"<!doctype html>\n", page])
         return partial.replace(folder / REPORT_FILE)
     finally:
         partial.unlink(missing_ok=True)

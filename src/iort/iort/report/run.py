@@ -38,7 +38,8 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
         plots = [tag("p", f"{missing} Then run `iort report` on this folder.", class_="note")]
     else:
         data = run_data(scenario, frames, about["stride"], folder) | {"slots": summary["slots"]}
-        script = Html("\n".join(map(asset, _SCRIPTS)))
+        data["cell_changes"] = about.get("cell_changes", [])
+        script = Html(b"\n".join(map(asset, _SCRIPTS)))
         plots = [asset("run.html"), data_block("run", data), _plotly(), tag("script", script)]
     figures = [each for each in FIGURES if summary.get(each[0]) is not None]
     return write_page(
@@ -107,4 +108,4 @@ def _plotly() -> Html:
     """Its script alone: importing the Python package would take longer than the whole report."""
     spec: Any = find_spec("plotly")
     script = Path(spec.origin).with_name("package_data") / "plotly.min.js"
-    return tag("script", Html(script.read_text(encoding="utf-8")))
+    return tag("script", Html(script.read_bytes()))

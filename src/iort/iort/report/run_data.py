@@ -73,7 +73,7 @@ def _coverage(site: SiteMap) -> dict[str, Any]:
 
 
 def _events(path: Path) -> list[dict[str, str]]:
-    """Only a run under ROS has them."""
+    """An offline run has none, unless something befell a cell."""
     if not path.exists():
         return []
     with path.open(encoding="utf-8", newline="") as file:

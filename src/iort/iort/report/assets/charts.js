@@ -45,6 +45,7 @@ function faultRow() {
     ["fault", events("fault"), "x", palette.below_qos],
     ["mended", events("ok"), "circle-open", palette.grades[3]],
   ];
+  if (events("event").length) kinds.push(["cells", events("event"), "hexagon", palette.cell_on]);
   const traces = kinds.map(([name, found, symbol, color], row) => ({
     name,
     x: found.map((each) => each[0]),
@@ -56,7 +57,7 @@ function faultRow() {
     marker: { symbol, color, size: 8 },
   }));
   const ticktext = kinds.map(([name, found]) => (found.length ? name : `${name}: none`));
-  return ["", 64, traces, { tickvals: [0, 1, 2, 3], ticktext, range: [3.5, -0.5] }];
+  return ["", 16 * kinds.length, traces, { tickvals: [...kinds.keys()], ticktext, range: [kinds.length - 0.5, -0.5] }];
 }
 
 function drawTimeline() {

@@ -24,6 +24,14 @@ function vector(name, size, frame, robot) {
 }
 const position = (frame, robot) => vector("position_m", 3, frame, robot);
 const present = (frame, robot) => !isNaN(field.position_m[(frame * robots.length + robot) * 3]);
+// The cells as events have left them by a frame.
+function cellsAt(frame) {
+  const cells = run.site.cell_m.map((place, cell) => ({ place, up: true, backhaul: run.limits.backhaul_bps_hz?.[cell] }));
+  for (const [time_s, cell, x_m, y_m, up, backhaul] of run.cell_changes) {
+    if (time_s <= times_s[frame]) cells[cell] = { place: [x_m, y_m], up, backhaul };
+  }
+  return cells;
+}
 const slotsIn = (frame) => Math.min(run.stride, run.slots - frame * run.stride);
 const db = (ratio) => (ratio > 0 ? 10 * Math.log10(ratio) : null);
 

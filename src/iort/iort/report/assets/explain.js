@@ -18,8 +18,10 @@ function interference(frame, robot) {
 }
 
 function channel(link) {
+  const parts = [["...from walls and ruins", "wall_loss_db"], ["...from shadowing", "shadowing_db"]];
   return [
     ["Path loss", inDb(1 / link("path_gain"))],
+    ...parts.filter(([, name]) => field[name]).map(([words, name]) => [words, `${link(name).toFixed(1)} dB`]),
     ["Fading", `${link("fading") < 1 ? "" : "+"}${inDb(link("fading"))}`],
   ];
 }
@@ -42,11 +44,13 @@ function explainDownlink(frame, robot, link) {
   }
   const need = run.limits.qos_bps_hz[robot];
   const air = Math.log2(1 + link("sinr"));
-  const backhaul = run.limits.backhaul_bps_hz[cell];
-  const kept = link("rate_bps_hz") / air;
+  const backhaul = cellsAt(frame)[cell].backhaul;
+  const airtime = field.airtime ? link("airtime") : 1;
+  if (!airtime) return [`is changing to ${run.cell[cell]}, and receives nothing in this slot.`, [throughput(link)]];
+  const kept = link("rate_bps_hz") / airtime / air;
   const loud = link("interference_w") > run.limits.noise_w;
-  const limit = kept < 0.999 && air >= need ? "its cell's backhaul" : loud ? "interference" : "noise";
-  const share = backhaul ? percent(link("rate_bps_hz") / backhaul) : "none";
+  const limit = airtime < 1 ? "its handover" : kept < 0.999 && air >= need ? "its cell's backhaul" : loud ? "interference" : "noise";
+  const share = backhaul ? percent((kept * air) / backhaul) : "none";
   const rows = [
     ["Cell", `${run.cell[cell]}, subchannel ${link("subchannel")}`],
     ["Power", `${inMw(link("power_w"))} (${inDbm(link("power_w"))})`],
@@ -55,6 +59,7 @@ function explainDownlink(frame, robot, link) {
     ...reception(frame, robot, link),
     ["Rate on the air", `${air.toFixed(2)} bit/s/Hz`],
     ["Backhaul share", `${share} of ${backhaul.toFixed(1)} bit/s/Hz, which passes ${percent(kept)} of that rate`],
+    ...(airtime < 1 ? [["Lost to a handover", `${percent(1 - airtime)} of the slot`]] : []),
     ["Rate", `${link("rate_bps_hz").toFixed(2)} bit/s/Hz; it needs ${need}`],
     throughput(link),
   ];

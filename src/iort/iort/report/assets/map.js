@@ -40,11 +40,11 @@ function trail(frame, robot) {
   return Array.from({ length: points + 1 }, (_, back) => position(Math.max(0, frame - back * step), robot));
 }
 
-function justLeft(frame, robot) {
+function justLeft(frame, robot, cellsNow) {
   const cell = at("cell", frame, robot);
   for (let past = frame - 1; cell >= 0 && times_s[frame] - times_s[past + 1] < HANDOVER_SHOWN_S && past >= 0; past--) {
     const before = at("cell", past, robot);
-    if (before >= 0 && before !== cell) return [[position(frame, robot), run.site.cell_m[before]]];
+    if (before >= 0 && before !== cell) return [[position(frame, robot), cellsNow[before].place]];
   }
   return [];
 }
@@ -52,16 +52,17 @@ function justLeft(frame, robot) {
 function drawMap(frame, picked) {
   const here = robots.filter((robot) => present(frame, robot));
   const place = (robot) => position(frame, robot);
+  const cellsNow = cellsAt(frame);
   const served = here.filter((robot) => at("cell", frame, robot) >= 0);
   const graded = (fleet, grade) => fleet.filter((robot) => at("grade", frame, robot) === grade);
-  const link = (robot) => [place(robot), run.site.cell_m[at("cell", frame, robot)]];
+  const link = (robot) => [place(robot), cellsNow[at("cell", frame, robot)].place];
   const on = new Set(served.map((robot) => at("cell", frame, robot)));
   const below = graded(here, 0);
   const goals = field.goal_m ? here.map((robot) => vector("goal_m", 2, frame, robot)) : [];
   const cells = (lit, symbol, color) => {
     const own = [...run.cell.keys()].filter((cell) => on.has(cell) === lit);
-    const names = labelled(own.map((cell) => run.cell[cell]), color, "bottom center");
-    return marks(own.map((cell) => run.site.cell_m[cell]), { symbol, color, size: MARK_PX + 8, line: { width: lit ? 0 : 2 } }, names);
+    const names = labelled(own.map((cell) => run.cell[cell] + (cellsNow[cell].up ? "" : " (down)")), color, "bottom center");
+    return marks(own.map((cell) => cellsNow[cell].place), { symbol, color, size: MARK_PX + 8, line: { width: lit ? 0 : 2 } }, names);
   };
   const traces = [
     areas([run.site.outline_m], palette.ground),
@@ -70,7 +71,7 @@ function drawMap(frame, picked) {
     lines((here.length > MOST_LABELS ? [picked] : here).map((robot) => trail(frame, robot)), { color: palette.trail, width: 1 }),
     marks(goals, { symbol: "diamond-open", color: palette.goal, size: MARK_PX - 2, line: { width: 1.5 } }),
     lines(goals.length ? [[place(picked), vector("goal_m", 2, frame, picked)]] : [], { color: palette.goal, width: 1, dash: "dot" }),
-    lines(served.flatMap((robot) => justLeft(frame, robot)), { color: palette.handover, width: 1.2, dash: "dot" }),
+    lines(served.flatMap((robot) => justLeft(frame, robot, cellsNow)), { color: palette.handover, width: 1.2, dash: "dot" }),
     ...palette.grades.map((color, grade) => lines(graded(served, grade).map(link), { color, width: MARK_PX / (rings ? 7 : 4), dash: grade ? "solid" : "dash" })),
     cells(true, "hexagon", palette.cell_on),
     cells(false, "hexagon-open", palette.cell_off),
