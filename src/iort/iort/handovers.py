@@ -6,7 +6,7 @@ from iort.arrays import Ints
 
 
 class Handovers:
-    def __init__(self, robots: int) -> None:
+    def __init__(self, robots: int | tuple[int, ...]) -> None:
         self._serving = np.full(robots, -1)
 
     def left(self, cell: Ints) -> Ints:

@@ -14,6 +14,8 @@ class Stream(IntEnum):
     TASKS = 3
     POLICY = 4
     TRAINING = 5  # no run draws from this one, so no run meets a world that training saw
+    SHADOWING = 6
+    MEASUREMENT = 7
 
 
 def generator(seed: int, stream: Stream, *substream: int) -> np.random.Generator:

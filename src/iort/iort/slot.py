@@ -45,7 +45,7 @@ class Links(Poses):
     throughput_bps: Floats
     qos_met: Bools  # in the warehouse: no packet is left waiting
     queue_packets: Ints  # still waiting after this slot; 0 in the disaster
-    wanted_velocity_mps: Floats  # [robot, 3] the allocator's wish; NaN for none
+    wanted_velocity_mps: Floats  # [robot, 3] the allocator's or keep_connected's wish; NaN for none
     fault: str = ""  # why the allocator's answer was not used: LATE, or what was wrong with it
     # Why each link is as it is. Every radio fills these in.
     path_gain: Floats | None = None  # a ratio, without fading; to its best cell if it has none
@@ -53,6 +53,15 @@ class Links(Poses):
     interference_w: Floats | None = None  # at the receiver
     interferer: Ints | None = None  # the robot whose link interferes most
     interferer_w: Floats | None = None  # that link's part of the interference
+    # The disaster's radio adds those that its scenario turns on.
+    wall_loss_db: Floats | None = None  # the part of the path's loss from walls and ruins
+    shadowing_db: Floats | None = None  # and the part from shadowing
+    airtime: Floats | None = None  # the share of the slot that was not lost to a handover
+    # Its cells. The arrays are None while every cell is up and as the scenario lists it.
+    events: tuple[str, ...] = ()  # what befell them as this slot opened
+    cell_position_m: Floats | None = None  # [cell, 3]
+    cell_up: Bools | None = None  # [cell]
+    backhaul_bps_hz: Floats | None = None  # [cell]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ float64[] rate_bps_hz          # [robot] bit/s/Hz
 float64[] throughput_bps       # [robot] bit/s
 bool[] qos_met                 # [robot] its rate is enough; in the warehouse, no packet waits
 int64[] queue_packets          # [robot] packets still waiting; 0 in the disaster
-float64[] wanted_velocity_mps  # [robot, 3] m/s, in map: the allocator's wish; NaN for none
+float64[] wanted_velocity_mps  # [robot, 3] m/s, in map, by allocator or keep_connected; or NaN
 
 # Why each link is as it is.
 float64[] path_gain            # [robot] power ratio without fading, to its cell, or else its best
@@ -28,3 +28,12 @@ float64[] fading               # [robot] power ratio on top of that; 0 for a rob
 float64[] interference_w       # [robot] W at the receiver, from all other links
 int64[] interferer             # [robot] index of the robot whose link interferes most
 float64[] interferer_w         # [robot] W at the receiver, from that link alone
+float64[] wall_loss_db         # [robot] dB of that path's loss from walls and ruins; empty if off
+float64[] shadowing_db         # [robot] dB of that path's loss from shadowing; empty if off
+float64[] airtime              # [robot] share of the slot not lost to a handover; empty if off
+
+# The disaster's cells. The arrays are empty while every cell is up and as the scenario lists it.
+string[] events                # what befell them as this slot opened, in words
+float64[] cell_position_m      # [cell, 3] m, in map
+bool[] cell_up                 # [cell] false while it is down
+float64[] backhaul_bps_hz      # [cell] bit/s/Hz for all its robots together

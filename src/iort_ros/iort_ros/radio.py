@@ -8,6 +8,7 @@ from iort.scenario.loading import to_json
 from iort.setting import Stage
 from iort.slot import Links, Poses
 from iort_ros import topics
+from iort_ros.cell_events import accept_cell_events
 from iort_ros.consultation import Consultation
 from iort_ros.exchange import EXCHANGES
 from iort_ros.health import Health
@@ -30,6 +31,8 @@ class RadioNode(ScenarioNode):
         self._start_s = 0.0
         stage, fallback = self.make_stage()
         self._consultation = Consultation(self, stage, self.report, self.health, fallback)
+        if timeline := getattr(stage, "timeline", None):
+            accept_cell_events(self, timeline, lambda: self.opened_slots)
         self._links = topics.LINKS.publisher(self)
         self._robot_links = RobotLinks(self, start.robot)
         self._scenario = topics.SCENARIO.publisher(self)

@@ -40,7 +40,7 @@ class RecorderNode(ScenarioNode):
         self.folder = Path(out) if out else claim_folder(self.scenario, None)
         self.show: Callable[[Links], None] = LiveTable(self.scenario).show
         self._recorder = Recorder(self.scenario, self.folder, self.more_columns)
-        self._events = EventLog(self.folder)
+        self._events = EventLog(self._recorder.events())
         self._bag = None
         if self.declare_parameter("record", False).value:
             from iort_ros.bag import Bag  # mcap is an extra
@@ -89,7 +89,6 @@ class RecorderNode(ScenarioNode):
         self.finished = links.slot + 1 >= self.scenario.slots
 
     def destroy_node(self) -> None:
-        self._events.close()
         self.result = self._recorder.close(
             late_slots=self._recorder.summary.late_slots,
             real_time_factor=self._real_time_factor,

@@ -27,6 +27,11 @@ class StationRadio(DisasterRadio):
         gain, nearness = super().measure(poses)
         return gain * poses.present[:, None, None], nearness
 
+    def reported(self, gain: Floats, poses: Poses) -> Floats:
+        if self._measured:  # real reports are late and noisy of themselves
+            return gain
+        return super().reported(gain, poses) * poses.present[:, None, None]
+
 
 class StationMobility(DisasterMobility):
     """A robot wanders only if asked to by name, and never moves on a stale pose."""

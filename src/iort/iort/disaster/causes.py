@@ -10,10 +10,13 @@ from iort.disaster.contract import Allocation
 _TINY = np.finfo(np.float64).tiny
 
 
-def link_causes(gain: Floats, mean_gain: Floats, allocation: Allocation) -> dict[str, Any]:
+def link_causes(
+    gain: Floats, mean_gain: Floats, allocation: Allocation, **losses_db: Floats
+) -> dict[str, Any]:
     """The fields of `Links` that explain it, from `gain` [robot, cell, subchannel].
 
     `mean_gain` [robot, cell] has no fading. A robot that is not served gets its best cell's.
+    `losses_db` are [robot, cell]: parts of that gain, by their names in `Links`.
     """
     robots, cells, subchannels = gain.shape
     robot, subchannel, served = np.arange(robots), allocation.subchannel, allocation.cell >= 0
@@ -32,4 +35,5 @@ def link_causes(gain: Floats, mean_gain: Floats, allocation: Allocation) -> dict
         "interference_w": received_w.sum(axis=-1),
         "interferer": np.where(loudest_w > 0, sharer[robot, loudest], -1),
         "interferer_w": loudest_w,
+        **{name: loss_db[robot, cell] for name, loss_db in losses_db.items()},
     }

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from iort.arrays import Floats
+from iort.disaster.propagation import Propagation
 from iort.disaster.scenario import Macro, PathLoss, Radio
 from iort.fleet import length
 from iort.units import from_db, watts_from_dbm
@@ -40,6 +41,11 @@ def cell_path_gain(robot_m: Floats, cell_m: Floats, radio: Radio) -> Floats:
         np.sqrt(x_m * x_m + y_m * y_m + z_m * z_m), radio.path_loss, radio.min_distance_m
     )
     return np.ascontiguousarray(gain.transpose(*range(1, gain.ndim), 0))
+
+
+def obstructed(gain: Floats, losses_db: dict[str, Floats]) -> Floats:
+    """A path gain after the losses of a `Propagation`."""
+    return gain * from_db(-sum(losses_db.values())) if losses_db else gain
 
 
 def wireless_backhaul_bps_hz(cell_m: Floats, radio: Radio) -> Floats:
@@ -96,10 +102,18 @@ class Channel:
     """The fading of a fleet, or of a batch of fleets, as time passes."""
 
     def __init__(
-        self, radio: Radio, cell_m: Floats, slot_s: float, fleet: tuple[int, ...], rng: Normals
+        self,
+        radio: Radio,
+        cell_m: Floats,
+        slot_s: float,
+        fleet: tuple[int, ...],
+        rng: Normals,
+        propagation: Propagation,
     ) -> None:
         """`fleet` is the shape [..., robot]."""
-        self._radio, self._cell_m, self._slot_s, self._rng = radio, cell_m, slot_s, rng
+        self._radio, self.cell_m, self._slot_s, self._rng = radio, cell_m, slot_s, rng
+        self._propagation = propagation
+        self.losses_db: dict[str, Floats] = {}  # those in the last path gains
         self._fading = draw_fading((*fleet, len(cell_m), radio.subchannels), rng)
 
     def measure(self, position_m: Floats, velocity_mps: Floats) -> tuple[Floats, Floats]:
@@ -110,5 +124,6 @@ class Channel:
         memory = fading_memory(length(velocity_mps), self._radio, self._slot_s)
         fading = fading_over(self._fading, memory, self._rng)
         self._fading = fading[-1]
-        mean_gain = cell_path_gain(position_m, self._cell_m, self._radio)
+        self.losses_db = self._propagation.losses_db(position_m, self.cell_m)
+        mean_gain = obstructed(cell_path_gain(position_m, self.cell_m, self._radio), self.losses_db)
         return faded_gain(mean_gain, fading), mean_gain

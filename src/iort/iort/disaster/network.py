@@ -7,7 +7,7 @@ import numpy as np
 from iort.arrays import Floats, Ints
 from iort.disaster import channel
 from iort.disaster.contract import Observation
-from iort.disaster.scenario import DisasterScenario
+from iort.disaster.scenario import Cell, DisasterScenario
 from iort.units import watts_from_dbm
 
 
@@ -33,8 +33,9 @@ def needs_bps_hz(scenario: DisasterScenario) -> Floats:
     return own_or_default(own, scenario.radio.qos_bps_hz)
 
 
-def network_of(scenario: DisasterScenario) -> Network:
-    radio, cells = scenario.radio, scenario.cells
+def network_of(scenario: DisasterScenario, cells: tuple[Cell, ...] = ()) -> Network:
+    """`cells` stand in for the scenario's own."""
+    radio, cells = scenario.radio, cells or scenario.cells
     position_m = np.array([(cell.x_m, cell.y_m, cell.z_m) for cell in cells])
     backhaul_bps_hz = own_or_default(
         [radio.backhaul_bps_hz] * len(cells), channel.wireless_backhaul_bps_hz(position_m, radio)
@@ -42,7 +43,7 @@ def network_of(scenario: DisasterScenario) -> Network:
     budget_dbm = own_or_default([cell.power_dbm for cell in cells], radio.cell_power_dbm)
     return Network(
         position_m=position_m,
-        power_budget_w=watts_from_dbm(budget_dbm),
+        power_budget_w=watts_from_dbm(budget_dbm) * [cell.up for cell in cells],
         circuit_power_w=np.full(len(cells), radio.circuit_power_w),
         backhaul_bps_hz=own_or_default([cell.backhaul_bps_hz for cell in cells], backhaul_bps_hz),
         noise_w=channel.noise_w(radio),

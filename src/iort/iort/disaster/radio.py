@@ -16,7 +16,11 @@ from iort.disaster.contract import (
     usable_seats,
     validated,
 )
-from iort.disaster.network import needs_bps_hz, network_of, snapshot
+from iort.disaster.events import Timeline
+from iort.disaster.impairments import Interruptions, Reports
+from iort.disaster.network import needs_bps_hz, snapshot
+from iort.disaster.propagation import Propagation
+from iort.disaster.reconnection import Reconnection
 from iort.disaster.scenario import DisasterScenario
 from iort.seeds import Stream, generator
 from iort.slot import LATE, Links, Poses
@@ -25,11 +29,16 @@ from iort.slot import LATE, Links, Poses
 class DisasterRadio:
     def __init__(self, scenario: DisasterScenario) -> None:
         robots = scenario.fleet.members()
-        self._radio, self._network = scenario.radio, network_of(scenario)
+        self.timeline = Timeline(scenario)
+        self._radio, self._network = scenario.radio, self.timeline.network
         self._qos_bps_hz = needs_bps_hz(scenario)
         self._priority = np.array([robot.priority for robot in robots])
         rng, cell_m = generator(scenario.seed, Stream.FADING), self._network.position_m
-        self._channel = Channel(self._radio, cell_m, scenario.slot_s, (len(robots),), rng)
+        slot_s, fleet = scenario.slot_s, (len(robots),)
+        self._channel = Channel(self._radio, cell_m, slot_s, fleet, rng, Propagation(scenario))
+        self._reports = Reports(self._radio, slot_s, generator(scenario.seed, Stream.MEASUREMENT))
+        self._interruptions = Interruptions(self._radio, slot_s, fleet)
+        self._reconnection = Reconnection(scenario) if scenario.mobility.keep_connected else None
         self._slot = -1
         self._last = Allocation.nobody(len(robots))
         self._last_rate_bps_hz = np.zeros(len(robots))
@@ -40,13 +49,24 @@ class DisasterRadio:
         gain, mean_gain = self._channel.measure(poses.position_m[None], poses.velocity_mps[None])
         return gain[0], mean_gain[0]
 
+    def reported(self, gain: Floats, poses: Poses) -> Floats:
+        """This slot's gain as the allocator is told it."""
+        return self._reports.of(gain[None])[0]
+
     def open(self, poses: Poses) -> Observation:
         self._slot += 1
         self._poses = poses
+        self._events = self.timeline.advance(poses.time_s)
+        self._network = self.timeline.network
+        self._channel.cell_m = self._network.position_m
         self._gain, self._mean_gain = self.measure(poses)
+        reported = self.reported(self._gain, poses)
+        if self.timeline.eventful:  # nobody hears a cell that is down, however late its reports
+            up = self._network.power_budget_w > 0
+            reported, self._mean_gain = reported * up[:, None], self._mean_gain * up
         most_heard = self._radio.heard_cells
         self._observation = replace(
-            snapshot(self._gain, self._network, self._qos_bps_hz, self._mean_gain, most_heard),
+            snapshot(reported, self._network, self._qos_bps_hz, self._mean_gain, most_heard),
             slot=self._slot,
             time_s=poses.time_s,
             robot=poses.robot,
@@ -65,9 +85,23 @@ class DisasterRadio:
         allocation, fault = self._accepted(answer)
         sinr = links.sinr(self._gain, allocation, self._network.noise_w)
         rate_bps_hz = links.rate_bps_hz(sinr, allocation.cell, self._network.backhaul_bps_hz)
+        airtime = None
+        if self._radio.handover_interruption_s:
+            airtime = self._interruptions.airtime(allocation.cell)
+            rate_bps_hz = rate_bps_hz * airtime
         self._last, self._last_rate_bps_hz = allocation, rate_bps_hz
         self._slots_waited = np.where(allocation.cell >= 0, 0, self._slots_waited + 1)
-        wanted_mps = allocation.velocity_mps
+        qos_met, wanted_mps = (
+            links.meets_qos(rate_bps_hz, self._qos_bps_hz),
+            allocation.velocity_mps,
+        )
+        if wanted_mps is None:
+            wanted_mps = np.full((len(sinr), 3), np.nan)
+        if self._reconnection:
+            wanted_mps = self._reconnection.wishes_mps(
+                wanted_mps, self._poses, qos_met, self._network
+            )
+        losses_db = {name: loss_db[0] for name, loss_db in self._channel.losses_db.items()}
         return Links(
             **vars(self._poses),
             slot=self._slot,
@@ -77,14 +111,24 @@ class DisasterRadio:
             sinr=sinr,
             rate_bps_hz=rate_bps_hz,
             throughput_bps=rate_bps_hz * self._radio.bandwidth_hz,
-            qos_met=links.meets_qos(rate_bps_hz, self._qos_bps_hz),
+            qos_met=qos_met,
             queue_packets=np.zeros_like(allocation.cell),
-            wanted_velocity_mps=np.full((len(sinr), 3), np.nan)
-            if wanted_mps is None
-            else wanted_mps,
+            wanted_velocity_mps=wanted_mps,
             fault=fault,
-            **link_causes(self._gain, self._mean_gain, allocation),
+            airtime=airtime,
+            **link_causes(self._gain, self._mean_gain, allocation, **losses_db),
+            **self._cells(),
         )
+
+    def _cells(self) -> dict[str, Any]:
+        if not self.timeline.eventful:
+            return {}
+        return {
+            "events": self._events,
+            "cell_position_m": self._network.position_m,
+            "cell_up": self._network.power_budget_w > 0,
+            "backhaul_bps_hz": self._network.backhaul_bps_hz,
+        }
 
     def _accepted(self, answer: Any | None) -> tuple[Allocation, str]:
         if answer is None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from iort.deployment.keys import Hardware
+from iort.disaster.event_keys import COORDINATE, MAX_COORDINATE_M, MAX_EVENTS, Event
+from iort.errors import likely_fix
 from iort.fleet import Limits
 from iort.occupancy.keys import OccupancyMap, map_key
 from iort.scenario.keys import (
@@ -21,19 +23,17 @@ from iort.units import MPS_PER_KMH
 MAX_CELLS = 1000
 MAX_SUBCHANNELS = 275
 MAX_GAINS = 20_000_000  # robots times cells times subchannels: the fading's state
-MAX_COORDINATE_M = 1e5
 MAST_HEIGHT_M = 14.0
 MAST_RADIUS_M = 4.0  # the ground that a mast or a van takes up
 MULTICOPTER_MAX_STEP_S = 0.005
 
-_COORDINATE = {"minimum": -MAX_COORDINATE_M, "maximum": MAX_COORDINATE_M}
 _LEVEL = {"minimum": -300, "maximum": 300}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ruin:
-    x_m: float = key("The centre, east of the macro station.", **_COORDINATE)
-    y_m: float = key("The centre, north of the macro station.", **_COORDINATE)
+    x_m: float = key("The centre, east of the macro station.", **COORDINATE)
+    y_m: float = key("The centre, north of the macro station.", **COORDINATE)
     length_m: float = key("Along its own x axis.", 30.0, exclusiveMinimum=0)
     width_m: float = key("Along its own y axis.", 20.0, exclusiveMinimum=0)
     height_m: float = key("Its highest point.", 10.0, exclusiveMinimum=0)
@@ -60,15 +60,16 @@ class Site:
 class Cell:
     name: str = key("Unique among cells and robots.", pattern=NAME_PATTERN)
     kind: Literal["sbs", "mdru"] = key("A surviving small base station, or a van.", "sbs")
-    x_m: float = key("East of the macro station.", **_COORDINATE)
-    y_m: float = key("North of the macro station.", **_COORDINATE)
-    z_m: float = key("The antenna's height in the radio model.", 0.0, **_COORDINATE)
+    x_m: float = key("East of the macro station.", **COORDINATE)
+    y_m: float = key("North of the macro station.", **COORDINATE)
+    z_m: float = key("The antenna's height in the radio model.", 0.0, **COORDINATE)
     power_dbm: float | None = key("Its own budget. Null is the radio's.", None, **_LEVEL)
     backhaul_bps_hz: float | None = key("Its own fixed rate. Null is the radio's.", None, minimum=0)
     radio_id: int | None = key("A real radio's own id for it.", None, minimum=0, maximum=2**63 - 1)
     reference_power_dbm: float | None = key(
         "The power of the signal that RSRP measures, as a real cell sends it.", None, **_LEVEL
     )
+    up: bool = key("False keeps it down until an event deploys or restores it.", True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +119,25 @@ class Radio:
     heard_cells: int = key("A robot reports this many cells, the nearest.", 24, minimum=1)
     path_loss: PathLoss = key("From a cell to a robot.", PathLoss)
     macro: Macro = key("The macro station, at the origin, which feeds the cells.", Macro)
+    wall_loss_db: float = key("For each wall or ruin crossed.", 0.0, minimum=0, maximum=100)
+    shadowing_db: float = key("Sigma of the shadowing.", 0.0, minimum=0, maximum=30)
+    shadowing_distance_m: float = key("Its correlation is 1/e this far apart.", 50.0, minimum=0.01)
+    measurement_delay_s: float = key(
+        "The age of reported gains, rounded up to slots.", 0.0, minimum=0, maximum=10
+    )
+    measurement_noise_db: float = key("Sigma of each reported gain.", 0.0, minimum=0, maximum=30)
+    handover_interruption_s: float = key(
+        "A robot that changes cell receives nothing for this long.", 0.0, minimum=0, maximum=60
+    )
+    handover_cost_bps_hz: float = key(
+        "What search and mpdqn charge a slot's rates for a handover.", 0.0, minimum=0, maximum=1000
+    )
+    qos_margin: float = key(
+        "Search and mpdqn aim at this many times each need.", 1.0, minimum=1, maximum=10
+    )
+
+    def delay_slots(self, slot_s: float) -> int:
+        return math.ceil(self.measurement_delay_s / slot_s - 1e-9)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,8 +191,12 @@ class Mobility:
     min_altitude_m: float = key("The lowest that a drone flies.", 20.0, minimum=MAST_HEIGHT_M + 1)
     max_altitude_m: float = key("The highest that a drone flies.", 60.0, maximum=MAX_COORDINATE_M)
     climb_share: float = key("The fastest climb, as a share of the mean speed.", 0.25, minimum=0)
+    keep_connected: bool = key("Steer a robot that stays below QoS toward a cell.", False)
+    patience_s: float = key("How long it may stay below first.", 2.0, minimum=0, maximum=3600)
 
     def __post_init__(self) -> None:
+        if self.keep_connected and not self.speed_kmh:
+            raise ImpossibleValueError("keep_connected", "robots return at speed_kmh. Raise that.")
         if self.max_altitude_m < self.min_altitude_m:
             reason = f"must be at least min_altitude_m ({self.min_altitude_m:g})."
             raise ImpossibleValueError("max_altitude_m", reason)
@@ -202,6 +226,7 @@ class DisasterScenario(Scenario):
     radio: Radio = key("The downlink.", Radio)
     fleet: Fleet = key("The robots.", lambda: Fleet(size=5))
     mobility: Mobility = key("How robots wander.", Mobility)
+    events: tuple[Event, ...] = key("What befalls the cells, and when.", (), maxItems=MAX_EVENTS)
     gazebo: Gazebo = key("Read only by a run in Gazebo.", Gazebo)
 
     def __post_init__(self) -> None:
@@ -217,6 +242,12 @@ class DisasterScenario(Scenario):
         if len(robots) * len(self.cells) * self.radio.subchannels > MAX_GAINS:
             reason = f"robots times cells times subchannels must be at most {MAX_GAINS:,}."
             raise ImpossibleValueError("fleet.size", reason)
+        reports = len(robots) * len(self.cells) * self.radio.subchannels
+        if reports * self.radio.delay_slots(self.slot_s) > MAX_GAINS:
+            reason = f"it would keep more than {MAX_GAINS:,} gains. Shorten it."
+            raise ImpossibleValueError("radio.measurement_delay_s", reason)
+        for index, event in enumerate(self.events):
+            self.refuse_unfit(event, f"events.{index}.")
         if self.mobility.speed_kmh * MPS_PER_KMH > self.fleet.limits.max_speed_mps:
             fastest_kmh = self.fleet.limits.max_speed_mps / MPS_PER_KMH
             reason = f"must be at most {fastest_kmh:g}, or raise fleet.limits.max_speed_mps."
@@ -229,10 +260,21 @@ class DisasterScenario(Scenario):
             if reason := self._why_not_start(robot):
                 raise ImpossibleValueError(f"fleet.robots.{index}.start_m", reason)
 
+    def refuse_unfit(self, event: Event, prefix: str = "") -> None:
+        kinds = {cell.name: cell.kind for cell in self.cells}
+        if event.cell not in kinds:
+            reason = f"none is called '{event.cell}'. {likely_fix(event.cell, kinds)}"
+            raise ImpossibleValueError(f"{prefix}cell", reason)
+        if event.x_m is not None and kinds[event.cell] != "mdru":
+            reason = f"only a van can {event.action}. Give {event.cell} the kind mdru."
+            raise ImpossibleValueError(f"{prefix}action", reason)
+
     def obstacles(self) -> list[tuple[float, float, float]]:
         """Circles (x, y, radius) about each ruin, each cell and the macro station."""
         ruins = [(ruin.x_m, ruin.y_m, ruin.radius_m) for ruin in self.site.ruins]
         masts = [(cell.x_m, cell.y_m, MAST_RADIUS_M) for cell in self.cells]
+        # The ground that a van will take is kept clear from the start.
+        masts += [(e.x_m, e.y_m or 0.0, MAST_RADIUS_M) for e in self.events if e.x_m is not None]
         return [*ruins, *masts, (0.0, 0.0, MAST_RADIUS_M)]
 
     def _why_not_start(self, robot: Robot) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from iort.arrays import Floats, total
 from iort.disaster import links
+from iort.disaster.impairments import Interruptions, refuse_unmodelled
 from iort.disaster.network import heard_cells, needs_bps_hz, network_of
 from iort.disaster.scenario import DisasterScenario
 from iort.envs.disaster_codec import DisasterCodec
@@ -22,6 +23,7 @@ class DisasterGame:
     def __init__(
         self, scenario: DisasterScenario, batch: tuple[int, ...], actions: str = "hybrid"
     ) -> None:
+        refuse_unmodelled(scenario, "an environment", "events", "mobility.keep_connected")
         self.codec, self.steps = DisasterCodec(scenario, actions), scenario.slots
         self._scenario, self._batch, self._network = scenario, batch, network_of(scenario)
         self._robots = len(scenario.fleet.members())
@@ -31,6 +33,8 @@ class DisasterGame:
     def start(self, seed: int | None, rng: np.random.Generator) -> Features:
         if seed is not None or self._episodes is None:
             self._episodes = episodes(self._scenario, self._batch, seed, rng)
+        radio, slot_s = self._scenario.radio, self._scenario.slot_s
+        self._interruptions = Interruptions(radio, slot_s, self._qos_bps_hz.shape)
         self._slots = self._slots_of(next(self._episodes))
         return self._open_slot(np.zeros(self._qos_bps_hz.shape))
 
@@ -39,6 +43,8 @@ class DisasterGame:
         allocation = self.codec.allocation(action, self._levels, network.power_budget_w)
         sinr = links.sinr(self._gain, allocation, network.noise_w)
         rate_bps_hz = links.rate_bps_hz(sinr, allocation.cell, network.backhaul_bps_hz)
+        if self._scenario.radio.handover_interruption_s:
+            rate_bps_hz = rate_bps_hz * self._interruptions.airtime(allocation.cell)
         efficiency = links.energy_efficiency(rate_bps_hz, allocation, network.circuit_power_w)
         at_qos = total(links.meets_qos(rate_bps_hz, self._qos_bps_hz))
         reward = (at_qos + efficiency / (efficiency + HALF_REWARD_EFFICIENCY)) / self._robots
@@ -55,11 +61,11 @@ class DisasterGame:
 
     def _slots_of(self, episode: Episode) -> Iterator[tuple[Floats, Features]]:
         network, most_heard = self._network, self._scenario.radio.heard_cells
-        for gain, mean_gain in episode:
-            reported = gain
+        for gain, reported, mean_gain in episode:
             if most_heard < mean_gain.shape[-1]:  # the other cells still interfere
                 heard = np.zeros(mean_gain.shape, dtype=bool)
-                np.put_along_axis(heard, heard_cells(mean_gain, most_heard), True, axis=-1)
-                reported = gain * heard[..., None]
+                nearness = mean_gain * (network.power_budget_w > 0)
+                np.put_along_axis(heard, heard_cells(nearness, most_heard), True, axis=-1)
+                reported = reported * heard[..., None]
             levels = self.codec.levels(reported, network.power_budget_w, network.noise_w)
             yield from zip(gain, levels, strict=True)

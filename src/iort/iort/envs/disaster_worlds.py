@@ -13,15 +13,17 @@ import numpy as np
 
 from iort.arrays import Floats
 from iort.disaster.channel import Channel, Normals
+from iort.disaster.impairments import Reports
 from iort.disaster.mobility import DisasterMobility
 from iort.disaster.network import network_of
+from iort.disaster.propagation import Propagation
 from iort.disaster.roster import roster
 from iort.disaster.scenario import DisasterScenario
 from iort.fleet import KinematicFleet
 from iort.seeds import Stream, generator
 
 Tracks = Iterator[tuple[Floats, Floats]]  # blocks of positions and velocities [slot, ..., robot, 3]
-Episode = Iterator[tuple[Floats, Floats]]  # blocks of gains and path gains, as `Channel` has them
+Episode = Iterator[tuple[Floats, Floats, Floats]]  # blocks of true, reported and path gains
 
 _BLOCK_GAINS = 30_000  # few enough to stay in the processor's cache
 _BLOCK_SLOTS = 128
@@ -38,20 +40,26 @@ def episodes(
     block_slots = min(max(1, _BLOCK_GAINS // gains), _BLOCK_SLOTS)
     cell_m = network_of(scenario).position_m
 
-    def measured(tracks: Tracks, normals: Normals) -> Episode:
-        channel = Channel(scenario.radio, cell_m, scenario.slot_s, (*batch, robots), normals)
-        return itertools.starmap(channel.measure, tracks)
+    def measured(tracks: Tracks, normals: Normals, seed: int, *episode: int) -> Episode:
+        radio, slot_s = scenario.radio, scenario.slot_s
+        shadowing = generator(seed, Stream.SHADOWING, *episode)
+        propagation = Propagation(scenario, (*batch, len(cell_m)), shadowing)
+        channel = Channel(radio, cell_m, slot_s, (*batch, robots), normals, propagation)
+        reports = Reports(radio, slot_s, generator(seed, Stream.MEASUREMENT, *episode))
+        for gain, mean_gain in itertools.starmap(channel.measure, tracks):
+            yield gain, reports.of(gain), mean_gain
 
     if seed is not None and not batch:
         tracks = _tracks(replace(scenario, seed=seed), (), block_slots)
-        yield measured(tracks, generator(seed, Stream.FADING))
+        yield measured(tracks, generator(seed, Stream.FADING), seed)
     ahead = min(max(1, _POSES_AHEAD // (robots * scenario.slots)), _EPISODES_AHEAD)
     while True:
         drawn = replace(scenario, seed=int(rng.integers(2**63)))
         together = _tracks(drawn, batch or (ahead,), block_slots)
         each = [together] if batch else _one_by_one(together, ahead)
         for number, tracks in enumerate(each):
-            yield measured(tracks, _QuickNormals(generator(drawn.seed, Stream.FADING, number)))
+            normals = _QuickNormals(generator(drawn.seed, Stream.FADING, number))
+            yield measured(tracks, normals, drawn.seed, number)
 
 
 def _tracks(scenario: DisasterScenario, batch: tuple[int, ...], block_slots: int) -> Tracks:

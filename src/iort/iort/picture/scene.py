@@ -42,12 +42,17 @@ class Scene:
         self._names = short_names(site) if robots <= _MOST_LABELS else []
         self._cell_m = at_height(site.cell_m, site.mark_height_m)
         self._trail_m = np.full((robots, _TRAIL_POINTS, 3), np.nan)  # the newest first
+        self._cell_names = site.cell
         self._handovers = Handovers(robots)
         self._left_cell, self._left_s = np.full(robots, -1), np.full(robots, -np.inf)
         self._latest: deque[str] = deque(maxlen=_LATEST_HANDOVERS)
 
     def add(self, links: Links) -> None:
         self.links, site = links, self.site
+        if links.cell_position_m is not None and links.cell_up is not None:
+            self._cell_m = at_height(links.cell_position_m[:, :2], site.mark_height_m)
+            states = zip(site.cell, links.cell_up, strict=True)
+            self._cell_names = tuple(name if up else f"{name} down" for name, up in states)
         self._position_m = np.where(links.present[:, None], links.position_m, np.nan)
         moved_m = np.linalg.norm(self._position_m - self._trail_m[:, 0], axis=-1)
         far = ~(moved_m < _TRAIL_STEP_UNITS * site.unit_m)
@@ -93,10 +98,10 @@ class Scene:
 
     def labels(self) -> list[Label]:
         site, height_m = self.site, 3.2 * self.site.unit_m
-        cells = zip(site.cell, self._cell_m, self._cells_on(), strict=True)
+        cells = zip(site.cell, self._cell_names, self._cell_m, self._cells_on(), strict=True)
         labels = [
-            Label(name, palette.CELL_ON if on else palette.QUIET_TEXT, name, cell_m, height_m)
-            for name, cell_m, on in cells
+            Label(name, palette.CELL_ON if on else palette.QUIET_TEXT, text, cell_m, height_m)
+            for name, text, cell_m, on in cells
         ]
         for robot, text, mark_m in zip(site.robot, self._names, self.marks_m, strict=False):
             labels.append(Label(robot, palette.TEXT, text, mark_m, height_m))

@@ -80,10 +80,12 @@ class DisasterMap(SiteMap):
 
     def __init__(self, scenario: Any) -> None:
         from iort.disaster.network import network_of
+        from iort.disaster.propagation import Propagation
         from iort.disaster.scenario import MAST_HEIGHT_M
 
         super().__init__(scenario)
         self._scenario, self._network, ruins = scenario, network_of(scenario), scenario.site.ruins
+        self._propagation = Propagation(scenario)
         self.outline_m = scenario.site.radius_m * circle(96)
         corners = [
             complex(ruin.x_m, ruin.y_m)
@@ -98,10 +100,11 @@ class DisasterMap(SiteMap):
         return (1 + np.digitize(links["rate_bps_hz"], (2, 4))) * links["qos_met"]
 
     def coverage(self, position_m: Floats) -> Floats:
-        from iort.disaster.channel import cell_path_gain
+        from iort.disaster.channel import cell_path_gain, obstructed
 
         network = self._network
         gain = cell_path_gain(position_m, network.position_m, self._scenario.radio)
+        gain = obstructed(gain, self._propagation.losses_db(position_m, network.position_m))
         return to_db((gain * network.power_budget_w).max(axis=-1) / network.noise_w)
 
     def limits(self) -> dict[str, Any]:

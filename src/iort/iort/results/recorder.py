@@ -11,6 +11,7 @@ import numpy as np
 
 from iort.arrays import Floats
 from iort.loop import Outcome
+from iort.results.events import EventsFile
 from iort.results.folder import LINKS_FILE, SUMMARY_FILE
 from iort.results.replay import Replay
 from iort.results.summary import Summary
@@ -29,19 +30,29 @@ class Recorder:
         self.summary = Summary(scenario)
         self._replay = Replay(len(scenario.fleet.members()))  # type: ignore[attr-defined]
         self._folder = folder
+        self._events: EventsFile | None = None
         self._links_file = (folder / LINKS_FILE).open("x", encoding="utf-8")
         self._links_file.write(",".join([_HEADER, *more_columns]) + "\n")
+
+    def events(self) -> EventsFile:
+        """Made when first asked for, so that an uneventful offline run has no such file."""
+        self._events = self._events or EventsFile(self._folder)
+        return self._events
 
     def add(self, outcome: Outcome, more: Sequence[Floats] = ()) -> None:
         """`more` has an array [robot] for each of `more_columns`."""
         self.summary.add(outcome)
         self._replay.add(outcome.links, outcome.motion)
+        for event in outcome.links.events:
+            self.events().add(outcome.links.time_s, "cells", "event", event)
         self._links_file.write(_rows(outcome.links, more))
         self._links_file.flush()  # whole slots only, even if the process is killed
 
     def close(self, **more: Any) -> dict[str, Any]:
         """Writes the summary, with `more` in it, and returns it."""
         self._links_file.close()
+        if self._events:
+            self._events.close()
         result = self.summary.result() | more
         (self._folder / SUMMARY_FILE).write_text(json.dumps(result, indent=2) + "\n")
         with suppress(OSError):  # the report says that it is missing; the results are safe

@@ -16,6 +16,8 @@ MOST_SAMPLES = 80_000  # frames times robots: this bounds the size of the report
 _MOST_FRAMES = 2400
 _FLOATS = ("power_w", "sinr", "rate_bps_hz", "throughput_bps", "queue_packets")
 _CAUSES = ("path_gain", "fading", "interference_w", "interferer_w")
+_FIELD_CAUSES = ("wall_loss_db", "shadowing_db", "airtime")
+_MOST_CELL_CHANGES = 20_000
 _INDICES = ("cell", "subchannel", "interferer", "qos_met")
 
 
@@ -28,6 +30,8 @@ class Replay:
         self._stride = 1
         self._real_robots = False
         self._handovers = Handovers(robots)
+        self._cells = np.empty(0)
+        self._cell_changes: list[list[float]] = []  # time, cell, x, y, whether up, and backhaul
         self._samples: dict[str, NDArray[Any]] = {}
         shapes = {"handovers": (robots,), "slots_below_qos": (robots,), "late": (), "refused": ()}
         self._counts = {
@@ -39,6 +43,8 @@ class Replay:
             if self._frames == self._room:
                 self._thin()
             self._sample(links, motion)
+        if links.cell_position_m is not None and (links.events or not self._slots):
+            self._note_cells(links)
         self._slots += 1
         counts, frame = self._counts, self._frames - 1
         counts["handovers"][frame] += self._handovers.left(links.cell) >= 0
@@ -49,10 +55,20 @@ class Replay:
     def save(self, folder: Path) -> None:
         arrays = {name: a[: self._frames] for name, a in (self._samples | self._counts).items()}
         about = {"format": REPLAY_FORMAT, "stride": self._stride, "real_robots": self._real_robots}
-        write_archive(folder / REPLAY_FILE, arrays, about)
+        write_archive(folder / REPLAY_FILE, arrays, about | {"cell_changes": self._cell_changes})
+
+    def _note_cells(self, links: Any) -> None:
+        cells = np.column_stack(
+            [links.cell_position_m[:, :2], links.cell_up, links.backhaul_bps_hz]
+        )
+        changed = (cells != self._cells).any(axis=1) if len(self._cells) else [True] * len(cells)
+        self._cells = cells
+        for cell in np.flatnonzero(changed)[: _MOST_CELL_CHANGES - len(self._cell_changes)]:
+            self._cell_changes.append([round(links.time_s, 3), int(cell), *cells[cell].tolist()])
 
     def _sample(self, links: Links, motion: Motion) -> None:
-        values = {name: getattr(links, name) for name in ("time_s", *_FLOATS, *_CAUSES, *_INDICES)}
+        names = ("time_s", *_FLOATS, *_CAUSES, *_FIELD_CAUSES, *_INDICES)
+        values = {name: getattr(links, name) for name in names}
         values["position_m"] = np.where(links.present[:, None], links.position_m, np.nan)
         values["goal_m"] = None if motion.goal_m is None else motion.goal_m[:, :2]
         if not self._slots:

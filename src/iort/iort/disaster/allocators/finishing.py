@@ -28,10 +28,10 @@ class Finished:
 
     @classmethod
     def best_of(cls, filled: Filled) -> "Finished":
-        met = filled.needs_met()
-        row = np.lexsort((filled.efficiency, met.sum(axis=1)))[-1:]
+        met, efficiency = filled.needs_met(), filled.net_efficiency()
+        row = np.lexsort((efficiency, met.sum(axis=1)))[-1:]
         shortfall = (filled.shortfall() * ~met)[row[0]]
-        return cls(int(met[row].sum()), filled.efficiency[row[0]], filled.plans[row], shortfall)
+        return cls(int(met[row].sum()), efficiency[row[0]], filled.plans[row], shortfall)
 
 
 def finished(problem: Problem, plans: Plans) -> Finished:

@@ -34,6 +34,8 @@ class Problem:
     need_bps_hz: Floats  # its QoS, or 0 where no cell could give that
     least_bps_hz: Floats  # what it still gets if its need is given up
     margin: float  # needs are aimed at, times this
+    qos_margin: float  # and times this, for gains that are late or noisy
+    handover_bps_hz: Floats | None  # [robot, heard]: the cost of going there; None if all are free
     admitted_cell: Ints  # one way to seat everyone
     last_cell: Ints
     last_subchannel: Ints
@@ -89,7 +91,9 @@ class Problem:
         return answer
 
 
-def problem_of(observation: Observation) -> Problem | None:
+def problem_of(
+    observation: Observation, handover_cost_bps_hz: float = 0.0, qos_margin: float = 1.0
+) -> Problem | None:
     """None if nobody can be served."""
     cells = len(observation.power_budget_w)
     budget_w = np.append(observation.power_budget_w * (observation.backhaul_bps_hz > 0), 0.0)
@@ -121,6 +125,10 @@ def problem_of(observation: Observation) -> Problem | None:
         return np.concatenate([values[index], np.full_like(values[index, :1], filler)], axis=1)
 
     last_cell = observation.last_cell[index]
+    elsewhere = heard_cell != observation.last_cell[:, None]
+    # A robot with no cell, or one that it can no longer use, has no choice but to go.
+    could_stay = (~elsewhere & audible).any(axis=1, keepdims=True)
+    handover_bps_hz = with_nowhere(handover_cost_bps_hz * (elsewhere & could_stay), 0)
     return Problem(
         fleet_size=len(qos_bps_hz),
         fleet_index=index,
@@ -130,6 +138,8 @@ def problem_of(observation: Observation) -> Problem | None:
         need_bps_hz=need_bps_hz[index],
         least_bps_hz=least_bps_hz[index],
         margin=_MARGIN if heard_cell.shape[1] >= cells else _MARGIN_FOR_UNHEARD,
+        qos_margin=qos_margin,
+        handover_bps_hz=handover_bps_hz if handover_cost_bps_hz else None,
         admitted_cell=admission.cell[index],
         last_cell=np.where((last_cell >= 0) & (last_cell < cells), last_cell, cells),
         last_subchannel=observation.last_subchannel[index] % usable.shape[-1],

@@ -33,7 +33,7 @@ def prospects_of(filled: Filled) -> Prospects:
 
     cost_per_sinr = price * w_per_sinr
     worth = filled.bit_worth.take(heard, axis=1)[..., None]
-    least_sinr = sinr_for(plans.need_bps_hz)[..., None, None]
+    least_sinr = sinr_for(plans.need_bps_hz * problem.qos_margin)[..., None, None]
     sinr = np.maximum(worth / LN2 / cost_per_sinr - 1, least_sinr)
     rate_bps_hz = np.log2(1 + sinr)
     value_bps_hz = worth * rate_bps_hz - cost_per_sinr * sinr
@@ -43,6 +43,8 @@ def prospects_of(filled: Filled) -> Prospects:
     )
     short_bps_hz = MAX_SPEND_BPS_HZ / np.maximum(excess, 1) - 2 * MAX_SPEND_BPS_HZ
     value_bps_hz = np.where(excess > 1, short_bps_hz, value_bps_hz)
+    if problem.handover_bps_hz is not None:
+        value_bps_hz -= problem.handover_bps_hz[..., None]
 
     by_option = (*plans.option.shape, -1)
     return Prospects(

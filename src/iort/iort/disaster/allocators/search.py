@@ -15,6 +15,7 @@ from iort.disaster.allocators.rounds import Verdict, offspring, score_of
 from iort.disaster.allocators.starts import starts
 from iort.disaster.allocators.water_filling import fill
 from iort.disaster.contract import Allocation, Observation
+from iort.disaster.scenario import Radio
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import key
 
@@ -70,12 +71,13 @@ class Search(Allocator[Observation, Allocation]):
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, SearchSettings)
+        self._radio: Radio = scenario.radio  # type: ignore[attr-defined]
 
     def judge(self, moves: Moves) -> Verdict:
         return Verdict(score_of(moves.estimate_bps_hz), moves.rate_bps_hz)
 
     def allocate(self, observation: Observation) -> Allocation:
-        problem = problem_of(observation)
+        problem = problem_of(observation, self._radio.handover_cost_bps_hz, self._radio.qos_margin)
         if problem is None:
             return Allocation.nobody(len(observation.robot))
         effort = Effort.of(problem, self._settings)

@@ -19,6 +19,7 @@ MAX_SPEND_BPS_HZ = 50.0  # the most that one robot's need may cost the fleet dur
 _DAMPING = 0.7  # undamped, two robots on one subchannel take turns to back off
 _NEVER_BPS_HZ = 1e9  # the lack of a seat that takes no share of the spare backhaul
 _MAX_SURCHARGE = 1e12
+_MOST_HANDOVER_SHARE = 30.0  # keeps the net efficiency above what stands for 0
 _SETTLED = 1e-6  # a relative change in power, well inside the margin
 _SETTLED_EXACTLY = 1e-11  # a backhaul that only just holds its robots' needs leaves no margin
 
@@ -46,11 +47,21 @@ class Filled:
         """[plan, robot]."""
         return meets_qos(self.rate_bps_hz, self.coupling.problem.need_bps_hz)
 
+    def net_efficiency(self) -> Floats:
+        """[plan]: the efficiency with the cost of its handovers off the rates, to first order."""
+        problem = self.coupling.problem
+        if problem.handover_bps_hz is None:
+            return self.efficiency
+        rank = self.plans.option // problem.subchannels
+        cost_bps_hz = problem.handover_bps_hz[problem.robot, rank].sum(axis=-1)
+        share = cost_bps_hz / (self.rate_bps_hz.sum(axis=-1) + TINY)
+        return self.efficiency * np.exp(-np.minimum(share, _MOST_HANDOVER_SHARE))
+
     def merit(self, strictness: float = 1.0) -> Floats:
         """[plan]: what a search climbs. It forgives the slight shortfall of unfinished powers."""
         missed = -np.expm1(-3 * self.shortfall()).sum(axis=-1)
         weight = strictness / np.sqrt(self.rate_bps_hz.shape[-1])
-        return np.log(self.efficiency + TINY) - weight * missed
+        return np.log(self.net_efficiency() + TINY) - weight * missed
 
 
 def fill(
@@ -114,7 +125,7 @@ def _floors_bps_hz(coupling: Coupling, need_bps_hz: Floats) -> Floats:
     """The needs, with as much of the margin as each cell's backhaul has room for."""
     problem = coupling.problem
     room = problem.backhaul_bps_hz / (coupling.by_cell(need_bps_hz) + TINY)
-    return need_bps_hz * np.minimum(room, problem.margin).take(coupling.cell)
+    return need_bps_hz * np.minimum(room, problem.margin * problem.qos_margin).take(coupling.cell)
 
 
 def _water_level(coupling: Coupling, lack_bps_hz: Floats, spare_bps_hz: Floats) -> Floats:

@@ -6,7 +6,7 @@ afterwards, and keeping its seat ends its turn with a value of 0.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,15 +19,18 @@ from iort.disaster.allocators.features import features
 from iort.disaster.allocators.moves import MOVES_PER_ROBOT, Moves, list_moves
 from iort.disaster.allocators.problem import problem_of
 from iort.disaster.allocators.rounds import SCORE_UNIT_BPS_HZ, Chosen, moved, offspring
+from iort.disaster.allocators.search import Search
 from iort.disaster.allocators.starts import starts
 from iort.disaster.allocators.water_filling import fill
 from iort.disaster.learners.sites import Sites, random_snapshot
 from iort.disaster.scenario import DisasterScenario
 from iort.learning.learner import Learner, TrainingSettings, refuse_odd_widths
 from iort.perceptron import Networks
+from iort.scenario.keys import AllocatorChoice
 from iort.scenario.schema import key, plain
 
 _PLANS = 4
+_BRIEF_SEARCH = AllocatorChoice(settings={"rounds": 3, "breadth": 0.25})
 _CONVERGING_ITERATIONS = 16
 _TRIAL_ITERATIONS = 8
 _TRIALS = (16, 96)  # the least and the most moves tried in a round
@@ -70,7 +73,11 @@ class MpdqnLearner(Learner):
         return {**plain(self.settings.sites), "radio": plain(self.scenario.radio)}
 
     def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
-        problem = problem_of(random_snapshot(self.scenario, self.settings.sites, rng))
+        radio, predecessor = self.scenario.radio, None
+        if radio.handover_cost_bps_hz:  # a handover needs a cell to leave
+            predecessor = Search(replace(self.scenario, allocator=_BRIEF_SEARCH), rng)
+        seen = random_snapshot(self.scenario, self.settings.sites, rng, predecessor)
+        problem = problem_of(seen, radio.handover_cost_bps_hz, radio.qos_margin)
         if problem is None:
             return {}
         plans, batches = starts(problem, _PLANS, rng), []

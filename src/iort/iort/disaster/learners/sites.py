@@ -1,18 +1,22 @@
 """Random sites to train on: a scenario's radio, with any cells, fleet, backhaul and needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from iort.allocator import Allocator
 from iort.arrays import Floats
 from iort.disaster import channel
-from iort.disaster.contract import Observation
+from iort.disaster.contract import Allocation, Observation
+from iort.disaster.impairments import Reports
 from iort.disaster.network import Network, snapshot
+from iort.disaster.propagation import Propagation
 from iort.disaster.scenario import DisasterScenario
 from iort.scenario.schema import ImpossibleValueError, key
-from iort.units import watts_from_dbm
+from iort.units import MPS_PER_KMH, watts_from_dbm
 
 _CANDIDATES = 4  # each cell stands at the loneliest of this many spots, as a planner's would
+_EARLIER_SLOTS = 5  # between two snapshots of one site: enough for some handovers to pay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +41,13 @@ class Sites:
 
 
 def random_snapshot(
-    scenario: DisasterScenario, sites: Sites, rng: np.random.Generator
+    scenario: DisasterScenario,
+    sites: Sites,
+    rng: np.random.Generator,
+    predecessor: Allocator[Observation, Allocation] | None = None,
 ) -> Observation:
+    """With a `predecessor`, robots sit where it seated them a few slots before."""
+
     def within(bounds: tuple[float, float], size: int = 1) -> Floats:
         return bounds[0] * (bounds[1] / bounds[0]) ** rng.random(size)
 
@@ -70,8 +79,25 @@ def random_snapshot(
         noise_w=channel.noise_w(radio),
     )
     mean_gain = channel.cell_path_gain(robot_m, cell_m, radio)
-    gain = channel.faded_gain(mean_gain, channel.draw_fading((robots, cells, subchannels), rng))
-    return snapshot(gain, network, qos_bps_hz, mean_gain, radio.heard_cells)
+    losses_db = Propagation(scenario, (cells,), rng).losses_db(robot_m, cell_m)
+    mean_gain = channel.obstructed(mean_gain, losses_db)
+
+    def seen(fading: Floats) -> Observation:
+        gain = Reports(radio, scenario.slot_s, rng).of(channel.faded_gain(mean_gain, fading)[None])
+        return snapshot(gain[0], network, qos_bps_hz, mean_gain, radio.heard_cells)
+
+    fading = channel.draw_fading((robots, cells, subchannels), rng)
+    if predecessor is None:
+        return seen(fading)
+    last = predecessor.allocate(seen(fading))
+    speed_mps = np.full(robots, scenario.mobility.speed_kmh * MPS_PER_KMH)
+    memory = channel.fading_memory(speed_mps, radio, _EARLIER_SLOTS * scenario.slot_s)
+    return replace(
+        seen(channel.step_fading(fading, memory, rng)),
+        last_cell=last.cell,
+        last_subchannel=last.subchannel,
+        last_power_w=last.power_w,
+    )
 
 
 def _on_disc_m(count: int, radius_m: float, rng: np.random.Generator) -> Floats:

@@ -9,6 +9,7 @@ from iort.allocator import Allocator
 from iort.arrays import Bools, Floats, sum_by_index
 from iort.disaster import channel, links
 from iort.disaster.contract import Allocation, Observation
+from iort.disaster.impairments import RADIO_IMPAIRMENTS, refuse_unmodelled
 from iort.disaster.network import network_of, own_or_default
 from iort.disaster.scenario import DisasterScenario
 from iort.loop import run_slots
@@ -84,6 +85,8 @@ class Routes:
     """Path gains and fading memories along runs whose seeds come from the training stream."""
 
     def __init__(self, scenario: DisasterScenario, count: int) -> None:
+        unmodelled = (*RADIO_IMPAIRMENTS, "events", "mobility.keep_connected")
+        refuse_unmodelled(scenario, "the training of the paper's learners", *unmodelled)
         self.service, radio = Service(scenario), scenario.radio
         self.subchannels = radio.subchannels
         slots = 1 if scenario.mobility.speed_kmh == 0 else min(scenario.slots, _MAX_ROUTE_SLOTS)

@@ -1,0 +1,24 @@
+"""The `iort/cell_event` service: a scenario's events, asked for while it runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from iort_msgs.srv import CellEvent
+from rclpy.node import Node
+
+from iort.disaster.event_keys import ACTION_KEYS
+from iort.disaster.events import Timeline
+from iort.errors import InputError
+
+
+def accept_cell_events(node: Node, timeline: Timeline, next_slot: Callable[[], int]) -> None:
+    def on_request(request: Any, response: Any) -> Any:
+        names = ("cell", "action", *ACTION_KEYS.get(request.action.lower(), ()))
+        try:
+            timeline.ask({name: getattr(request, name) for name in names})
+            response.accepted, response.slot = True, next_slot()
+        except InputError as error:
+            response.refusal, response.slot = str(error), -1
+        return response
+
+    node.create_service(CellEvent, "iort/cell_event", on_request)
