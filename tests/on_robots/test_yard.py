@@ -76,6 +76,7 @@ def test_a_measured_radio_never_assigns_a_cell_that_is_not_heard(site):
     site.until(lambda: [row["cell"] == "-1" for row in site.rows()[-4:]] == [0, 1, 0, 0])
     site.wait_slots(3)
     assert site.end_station()["faults"]["mule channel"] >= 1
+    assert {row["robot"] for row in site.rows("survey.csv")} == site.robots.keys()
     lines = map(json.loads, site.result("channels.jsonl").read_text().splitlines())
     slots = {line["time_s"]: line for line in lines}
     for row in site.rows():

@@ -33,11 +33,12 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
         raise InputError("A station is already running on this machine and ROS domain.")
     folder = claim_folder(scenario, out)
     given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
+    recording = {"out": str(folder), "record": record, "radio": radio}
     nodes = [
         NodeSpec("iort_ros", "station_radio", given | {"radio": radio}),
         *allocator_nodes(scenario, "station_allocator", given, respawn=True),
         NodeSpec("iort_ros", "station_mobility", given),
-        NodeSpec("iort_ros", "station_recorder", given | {"out": str(folder), "record": record}),
+        NodeSpec("iort_ros", "station_recorder", given | recording),
         NodeSpec("iort_ros", "markers", given | {"tf": False}),
     ]
     write_rviz(scenario, "/", folder)

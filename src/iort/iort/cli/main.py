@@ -11,10 +11,12 @@ from iort import __version__
 from iort.errors import InputError, RunError, likely_fix
 
 _COMMANDS = {
+    "init": "iort.cli.init:init",
     "simulate": "iort.cli.simulate:simulate",
     "run": "iort_bringup.commands:run",
     "watch": "iort_bringup.commands:watch",
     "allocate": "iort.cli.allocate:allocate",
+    "calibrate": "iort.cli.calibrate:calibrate",
     "train": "iort.cli.train:train",
     "station": "iort_bringup.commands:station",
     "robot": "iort_bringup.commands:robot",

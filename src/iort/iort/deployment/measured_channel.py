@@ -8,7 +8,7 @@ from iort.arrays import Floats, Ints
 from iort.disaster.scenario import DisasterScenario
 from iort.units import from_db
 
-_PLAUSIBLE_DBM = (-200.0, 60.0)
+PLAUSIBLE_DBM = (-200.0, 60.0)
 
 
 class MeasuredChannel:
@@ -33,7 +33,7 @@ class MeasuredChannel:
             if radio_id not in self.cell_index:
                 problem = f"no cell of the scenario has the radio_id {radio_id}"
                 continue
-            absurd = (levels_dbm < _PLAUSIBLE_DBM[0]) | (levels_dbm > _PLAUSIBLE_DBM[1])
+            absurd = (levels_dbm < PLAUSIBLE_DBM[0]) | (levels_dbm > PLAUSIBLE_DBM[1])
             if (absurd & ~np.isneginf(levels_dbm)).any():
                 problem = f"cell {radio_id} has a level that cannot be in dBm"
             cell = self.cell_index[radio_id]

@@ -19,7 +19,7 @@ from iort.scenario.keys import MAX_ROBOTS
 from iort.units import from_db, to_db, watts_from_dbm
 
 CHANNELS_FILE = "channels.jsonl"
-MAX_LINE_BYTES = 50_000_000
+MAX_LINE_BYTES = 10_000_000
 MAX_GAIN_DB = 300
 
 

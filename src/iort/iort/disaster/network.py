@@ -33,6 +33,13 @@ def needs_bps_hz(scenario: DisasterScenario) -> Floats:
     return own_or_default(own, scenario.radio.qos_bps_hz)
 
 
+def reference_power_dbm(scenario: DisasterScenario) -> Floats:
+    """[cell]: the power of the signal that a survey measures. By default, the whole budget."""
+    cells = scenario.cells
+    budget_dbm = own_or_default([cell.power_dbm for cell in cells], scenario.radio.cell_power_dbm)
+    return own_or_default([cell.reference_power_dbm for cell in cells], budget_dbm)
+
+
 def network_of(scenario: DisasterScenario, cells: tuple[Cell, ...] = ()) -> Network:
     """`cells` stand in for the scenario's own."""
     radio, cells = scenario.radio, cells or scenario.cells

@@ -22,7 +22,7 @@ from iort.scenario.schema import plain
 from iort.tables import write_csv
 
 
-def refuse_taken(folder: Path | None, cache: Path) -> None:
+def refuse_taken(folder: Path | None, cache: Path | None) -> None:
     """Before the work, so that none is wasted. The folder may hold the cache."""
     if folder is None:
         return
@@ -30,12 +30,12 @@ def refuse_taken(folder: Path | None, cache: Path) -> None:
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{folder}: cannot write results there.")
     held = folder.iterdir() if folder.exists() else ()
-    if any(not cache.resolve().is_relative_to(path.resolve()) for path in held):
+    if any(not (cache and cache.resolve().is_relative_to(path.resolve())) for path in held):
         raise InputError(f"{folder} already holds results or other files. Choose another folder.")
 
 
 @contextmanager
-def fresh_folder(chosen: Path | None, title: str, cache: Path) -> Iterator[Path]:
+def fresh_folder(chosen: Path | None, title: str, cache: Path | None = None) -> Iterator[Path]:
     """`chosen`, or a new one under runs/."""
     refuse_taken(chosen, cache)
     stem = re.sub(r"\W+", "_", title)[:60] + time.strftime("-%Y%m%d-%H%M%S")

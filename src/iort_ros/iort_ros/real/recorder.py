@@ -1,10 +1,12 @@
 """The station's `recorder` node, which also keeps what real radios measured."""
 
+from collections import deque
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from iort.calibration.survey_log import SurveyLog
 from iort.disaster.channel_log import CHANNELS_FILE, log_line
 from iort.disaster.contract import Observation
 from iort_ros import recorder, topics
@@ -19,20 +21,31 @@ class StationRecorderNode(recorder.RecorderNode):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._channels = None
+        measured = self.declare_parameter("radio", "model").value == "measured"
+        self._survey = SurveyLog(self.scenario, self.folder) if measured else None
+        self._unsurveyed: deque[Observation] = deque(maxlen=topics.MANY.depth)
         if self.scenario.setting == "disaster":
             self._channels = (self.folder / CHANNELS_FILE).open("w", buffering=1)
             replace(topics.OBSERVATION, qos=topics.MANY).subscribe(self, self._on_observation)
 
     def _on_observation(self, message: Any) -> None:
-        print(log_line(from_message(message, Observation)), file=self._channels)
+        observation = from_message(message, Observation)
+        print(log_line(observation), file=self._channels)
+        if self._survey:
+            self._unsurveyed.append(observation)
 
     def column_values(self, *messages: Any) -> list[Any]:
         links, _, measurements = messages
+        # Only the links say whether the poses of an observation were fresh.
+        while self._survey and self._unsurveyed and self._unsurveyed[0].slot <= links.slot:
+            self._survey.add(self._unsurveyed.popleft(), np.array(links.pose_age_s))
         return [np.array(links.pose_age_s), *(np.array(getattr(measurements, n)) for n in COLUMNS)]
 
     def destroy_node(self) -> None:
         if self._channels:
             self._channels.close()
+        if self._survey:
+            self._survey.close()
         super().destroy_node()
 
 

@@ -1,0 +1,40 @@
+"""What `iort calibrate` leaves: a scenario, its figures and their picture."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from iort import extras
+from iort.calibration.fitting import Calibration
+from iort.disaster.scenario import DisasterScenario
+from iort.results.folder import SCENARIO_FILE
+from iort.scenario.reading import to_yaml
+from iort.scenario.schema import plain
+
+FIGURES_FILE = "calibration.json"
+PLOT_FILE = "fit.png"
+
+
+def write_calibration(folder: Path, calibration: Calibration, former: DisasterScenario) -> str:
+    """Returns what to install for the plot, if that had to be left out."""
+    (folder / SCENARIO_FILE).write_text(to_yaml(plain(calibration.scenario)), encoding="utf-8")
+    (folder / FIGURES_FILE).write_text(json.dumps(calibration.figures, indent=2) + "\n")
+    if not (lacking := extras.missing("matplotlib", "A plot of the fit")):
+        from iort.calibration.plot import draw_fit
+
+        draw_fit(folder / PLOT_FILE, calibration, former)
+    return lacking
+
+
+def in_words(figures: dict[str, Any]) -> str:
+    lines = [f"{'':<22}{'fit':>8}   95 % interval"]
+    for name, (low, high) in figures["intervals"].items():
+        lines.append(f"{name:<22}{figures[name]:>8.2f}   {low:.2f} to {high:.2f}")
+    lines.append(
+        "The error on held-out rows is {held_out_rmse_db:.2f} dB RMS; "
+        "the scenario's own law gave {former_rmse_db:.2f}.\n"
+        "{fitted_rows} of {rows} rows were fitted, and {unheard_rows} more had no level.".format(
+            **figures
+        )
+    )
+    return "\n".join(lines)

@@ -1,0 +1,48 @@
+"""`iort calibrate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from iort.cli import options
+
+if TYPE_CHECKING:
+    from iort.scenario.keys import Scenario
+
+
+@click.command()
+@options.takes_scenario("seed")
+@click.argument("survey", type=click.Path(path_type=Path))
+@options.out_folder
+@options.as_json
+def calibrate(scenario: Scenario, survey: Path, out: Path | None, as_json: bool) -> None:
+    """Fit path loss and shadowing to a survey, and write a scenario that uses them.
+
+    SURVEY is a CSV file with the columns x_m, y_m, cell and rx_dbm, and perhaps z_m.
+    """
+    import json
+
+    from iort.calibration import fitting
+    from iort.calibration.folder import in_words, write_calibration
+    from iort.calibration.survey import read_survey
+    from iort.disaster.scenario import DisasterScenario
+    from iort.errors import InputError
+    from iort.evaluation.folder import fresh_folder
+    from iort.results.folder import SCENARIO_FILE
+
+    if not isinstance(scenario, DisasterScenario):
+        raise InputError(f"{scenario.name}: a survey needs a disaster scenario.")
+    rows = read_survey(survey, scenario)
+    try:
+        calibration = fitting.calibrate(scenario, rows)
+    except InputError as error:
+        raise InputError(f"{survey}: {error}") from None
+    with fresh_folder(out, f"calibrate-{scenario.name}") as folder:
+        if lacking := write_calibration(folder, calibration, scenario):
+            click.echo(lacking, err=True)
+    figures = calibration.figures
+    click.echo(json.dumps(figures, indent=2) if as_json else in_words(figures))
+    click.echo(f"The calibrated scenario is {folder / SCENARIO_FILE}", err=True)
