@@ -22,6 +22,7 @@ from iort_bringup.children import RESPAWN_DELAY_S, dies_with_parent
 from iort_bringup.stack import DRAWERS, WINDOW, Stack, simulation
 
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False, "": None}
+_TEXTS = ("allocator", "weights", "map")  # not read as YAML
 _PROCESS_OPTIONS = {"output": "screen", "sigterm_timeout": "2", "sigkill_timeout": "1"}
 _DESCRIPTIONS = {
     "scenario": "A preset's name, or a YAML file.",
@@ -31,6 +32,7 @@ _DESCRIPTIONS = {
     "radio": "model computes the channel from the real poses; measured takes robots' reports.",
     "allocator": "A name, FILE.py:CLASS, or external for a node of your own.",
     "weights": "A file in place of the shipped weights.",
+    "map": "A Nav2 map's YAML file, as the site.",
     "robots": "The size of the fleet.",
     "seed": "Decides all that is random.",
     "duration": "In seconds.",
@@ -47,7 +49,7 @@ _RUN_DEFAULTS["record"] = "false"
 
 def simulation_arguments(preset: str) -> list[Any]:
     own = {"scenario": preset, "sim": "gazebo", "gui": "", "lockstep": "false", "robots": ""}
-    return _declared(own | _RUN_DEFAULTS)
+    return _declared(own | {"map": ""} | _RUN_DEFAULTS)
 
 
 def station_arguments() -> list[Any]:
@@ -93,7 +95,7 @@ def _declared(defaults: dict[str, Any]) -> list[Any]:
 
 def _scenario(given: dict[str, str], defaults: tuple[str, ...] = ()) -> Scenario:
     shortcuts = {
-        name: given[name] if name in ("allocator", "weights") else parse_yaml(given[name], name)
+        name: given[name] if name in _TEXTS else parse_yaml(given[name], name)
         for name in SCENARIO_KEYS
         if given.get(name)
     }
@@ -113,7 +115,7 @@ def _switch(given: dict[str, str], name: str) -> bool | None:
 def _actions(stack: Stack) -> list[Any]:
     actions = [SetEnvironmentVariable(name, value) for name, value in stack.environment.items()]
     actions.append(
-        SetEnvironmentVariable("OPENBLAS_NUM_THREADS", "1")
+        SetEnvironmentVariable("OMP_NUM_THREADS", "1")
     )  # as the `iort` command does
     actions += [LogInfo(msg=notice) for notice in stack.notices]
     actions += [

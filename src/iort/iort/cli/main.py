@@ -75,4 +75,4 @@ def main() -> None:
     SCENARIO is a YAML file, or the name of a preset such as disaster.
     """
     # The arrays are small: more threads only spin, and take the core that Gazebo needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
