@@ -106,6 +106,7 @@ def test_ordinary_variants_read_as_the_clean_file(change, survey_file):
         ('x_m,y_m,cell,rx_dbm\n"1,200",2,sbs_1,-70', "line 2: x_m: .*thousands"),
         ("x_m;y_m;cell;rx_dbm\n1.200;2;sbs_1;-70,5", "line 2: rx_dbm: .*thousands"),
         ("x_m,y_m,cell,rx_dbm\n1,2,sbs_1,-70 dBm", "line 2: rx_dbm: .*not a number"),
+        ("x_m,y_m,cell,rx_dbm\n#REF!,2,sbs_1,-70", "line 2: x_m: .*not a number"),
         ("x_m,y_m,cell,rx_dbm\n1,2,sbs_1,97", "line 2: rx_dbm: 97 is outside"),
     ],
 )

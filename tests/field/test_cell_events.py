@@ -58,6 +58,13 @@ def test_without_room_none_starves_whatever_its_priority(allocator, second):
     assert np.lib.stride_tricks.sliding_window_view(served, 3, axis=0).any(axis=-1).all()
 
 
+@pytest.mark.parametrize("allocator", ["mpdqn", "search"])
+def test_a_robot_that_a_failure_leaves_beyond_its_qos_is_still_served(allocator):
+    robots = [{"name": "far", "start_m": [-480, 0], "qos_bps_hz": 12}]
+    slots = slots_of("disaster", allocator, 0.5, cells__1__up=False, fleet__robots=robots)
+    assert all(links.throughput_bps[0] > 0 and not links.qos_met[0] for links in slots)
+
+
 def test_a_standing_allocation_never_uses_a_failed_cell():
     scenario = load_scenario("disaster", {"allocator.name": "nearest"})
     radio, poses = DisasterRadio(scenario), roster(scenario).start
@@ -85,7 +92,7 @@ def test_backhaul_degrades_and_returns_and_a_van_is_deployed_and_moved():
         distance_m = np.linalg.norm(links.position_m[links.cell == 2] - van_m, axis=1)
         assert len(distance_m)
         assert links.path_gain[links.cell == 2] * distance_m**3.671 == pytest.approx(10**-3.053)
-    scene = Scene(site_map(load_scenario("disaster")))
+    scene = Scene(site_map(load_scenario("disaster", {"fleet.size": 9})))
     scene.add(slots[0])
     assert "mdru_1 down" in [label.text for label in scene.labels()]
 

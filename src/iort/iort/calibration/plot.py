@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import ticker
 
 from iort import charts
 from iort.calibration.fitting import Calibration
@@ -34,6 +35,9 @@ def _draw_law(axes: Any, calibration: Calibration, former: DisasterScenario) -> 
     charts.band(axes, 0, "fit", along_m, fitted_db, fitted_db - sigma_db, fitted_db + sigma_db)
     charts.band(axes, 1, "the scenario before", along_m, former_db)
     axes.set(xscale="log", xlabel="distance, m", ylabel="dB", title="Loss, less that of walls")
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
 
 
 def _draw_variogram(axes: Any, calibration: Calibration) -> None:

@@ -59,7 +59,7 @@ def _survey(lines: Iterator[str], scenario: DisasterScenario) -> Survey:
     numbers, rows = _Numbers(delimiter), []
     for fields in table:
         fields = [field.strip() for field in fields]
-        if not any(fields) or fields[0].startswith("#"):
+        if not any(fields) or fields[0].startswith("# "):
             continue
         try:
             if any(fields[len(names) :]) or any(name in COLUMNS for name in names[len(fields) :]):
@@ -126,7 +126,7 @@ class _Numbers:
         text = written.replace("\N{MINUS SIGN}", "-")
         if not _NUMBER.fullmatch(text):
             raise InputError(
-                f"{name}: '{written[:40]}' is not a number. Write it with no unit or grouping."
+                f"{name}: {written[:40]!r} is not a number. Write it with no unit or grouping."
             )
         mark = "," if "," in text else "." if "." in text else self._mark
         grouped = self._delimiter == "," and self._mark != "," and _GROUPED.fullmatch(text)
@@ -145,7 +145,7 @@ def _values(row: dict[str, str], cells: dict[str, int], numbers: _Numbers) -> li
     cell = cells.get(row["cell"], cells.get(row["cell"].lower()))
     if cell is None:
         fix = likely_fix(row["cell"][:40], cells)
-        raise InputError(f"cell: none has the name or radio_id '{row['cell'][:40]}'. {fix}")
+        raise InputError(f"cell: none has the name or radio_id {row['cell'][:40]!r}. {fix}")
     row[_OPTIONAL] = row.get(_OPTIONAL) or "0"
     place = [numbers.read(n, row[n], -MAX_COORDINATE_M, MAX_COORDINATE_M) for n in COLUMNS[:3]]
     return [*place, cell, numbers.read("rx_dbm", row["rx_dbm"], *PLAUSIBLE_DBM)]

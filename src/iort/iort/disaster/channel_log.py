@@ -1,5 +1,6 @@
 """Applies an allocator to logged channels, one JSON object to a line."""
 
+import io
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,7 +20,7 @@ from iort.scenario.keys import MAX_ROBOTS
 from iort.units import from_db, to_db, watts_from_dbm
 
 CHANNELS_FILE = "channels.jsonl"
-MAX_LINE_BYTES = 10_000_000
+MAX_LINE_CHARACTERS = 10_000_000
 MAX_GAIN_DB = 300
 
 
@@ -38,15 +39,31 @@ def log_line(observation: Observation) -> str:
 def answers(scenario: DisasterScenario, log: BinaryIO) -> Iterator[dict[str, Any]]:
     """Each line gets a new allocator, so that its answer depends on no other line."""
     network = network_of(scenario)
-    for number, line in enumerate(iter(lambda: log.readline(MAX_LINE_BYTES + 1), b""), start=1):
-        if not line.strip():
-            continue
+    for number, line in _records(log):
         try:
             yield _answer(scenario, _observation(_parsed(line), scenario, network))
         except InputError as error:
             raise InputError(f"{log.name}: line {number}: {error}") from None
         except InvalidAnswerError as error:
             raise RunError(f"{log.name}: line {number}: the answer is invalid: {error}.") from None
+
+
+def _records(log: BinaryIO) -> Iterator[tuple[int, str]]:
+    """Numbered lines, less empty ones, comments, and a title above the first record."""
+    text, started = io.TextIOWrapper(log, encoding="utf-8-sig", errors="replace"), False
+    for number, line in enumerate(
+        iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), start=1
+    ):
+        if len(line) > MAX_LINE_CHARACTERS:
+            limit = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise InputError(f"{log.name}: line {number}: {limit}.")
+        line = line.strip()
+        title = number == 1 and not {"{", "["} & set(line)
+        if line and not title and not line.startswith(("#", "//")):
+            started = True
+            yield number, line
+    if not started:
+        raise InputError(f'{log.name}: holds no JSON. Write {{"gain_db": ...}} on each line.')
 
 
 def _answer(scenario: DisasterScenario, observation: Observation) -> dict[str, Any]:
@@ -64,14 +81,12 @@ def _answer(scenario: DisasterScenario, observation: Observation) -> dict[str, A
     }
 
 
-def _parsed(line: bytes) -> dict[str, Any]:
-    if len(line) > MAX_LINE_BYTES:
-        raise InputError(f"longer than the limit of {MAX_LINE_BYTES:,} bytes.")
+def _parsed(line: str) -> dict[str, Any]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "it is not UTF-8 text, or is nested too deeply")
-        raise InputError(f"not JSON: {reason}. Write one whole object on each line.") from None
+        reason = getattr(error, "msg", "it is nested too deeply, or has an endless number")
+        raise InputError(f"not JSON: {reason}. Write one object on each line, in UTF-8.") from None
     if not isinstance(record, dict):
         raise InputError('not a JSON object. Write {"gain_db": ...} on each line.')
     return {key.strip().lower(): value for key, value in record.items()}

@@ -92,11 +92,10 @@ class Propagation:
 
     def losses_db(self, robot_m: Floats, cell_m: Floats) -> dict[str, Floats]:
         """[..., robot, cell] each, by its name in `Links`. Those that are off are left out."""
-        losses_db = {}
+        losses_db: dict[str, Floats] = {}
         if self._wall_db:
-            losses_db["wall_loss_db"] = self._wall_db * obstacles_crossed(
-                self._site, robot_m, cell_m
-            )
+            crossed = obstacles_crossed(self._site, robot_m, cell_m)
+            losses_db["wall_loss_db"] = np.multiply(crossed, self._wall_db, dtype=np.float64)
         if self._shadowing:
             losses_db["shadowing_db"] = self._shadowing.loss_db(robot_m)
         return losses_db

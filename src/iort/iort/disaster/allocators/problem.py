@@ -109,6 +109,7 @@ def problem_of(
     need_bps_hz = np.where(hopeless, 0.0, qos_bps_hz)
     # With too few seats, a robot whose turn has come is sent something, even at a loss.
     crowded = audible.any(axis=-1).sum() > np.count_nonzero(budget_w) * usable.shape[-1]
+    crowded |= not budget_w[:-1].all()  # so it is while a cell is down, which strands its robots
     least_bps_hz = np.minimum(_TOKEN_BPS_HZ * crowded, best_bps_hz.max(axis=-1, initial=0) / 2)
     least_bps_hz = np.where(need_bps_hz > 0, np.minimum(least_bps_hz, need_bps_hz), least_bps_hz)
     need_bps_hz = np.maximum(need_bps_hz, least_bps_hz)
