@@ -3,7 +3,7 @@ from setuptools import find_packages, setup
 SIMULATED = ["allocator", "fleet", "kinematic_fleet", "markers", "mobility", "radio", "recorder"]
 STATION = ["allocator", "mobility", "radio", "recorder"]
 PROGRAMS = [
-    *(f"{node} = iort_ros.{node}:main" for node in SIMULATED),
+    *(f"{node} = iort_ros.{node}:main" for node in (*SIMULATED, "relay")),
     *(f"station_{node} = iort_ros.real.{node}:main" for node in STATION),
     "on_board_fleet = iort_ros.real.fleet:main",
 ]

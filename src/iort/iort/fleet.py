@@ -1,5 +1,6 @@
 """Turns motion in `map` into each kind of robot's own command, and integrates it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -102,13 +103,18 @@ class KinematicFleet:
         self._speed_step_mps = roster.limits.acceleration_mps2 * slot_s
         self._steps = 0
 
-    def step(self, motion: Motion) -> Poses:
+    def step(
+        self, motion: Motion, overrule: Callable[[Poses, Command], None] | None = None
+    ) -> Poses:
+        """`overrule` may change the command in place."""
         poses = self.poses
         command = self._driver.command(poses, motion)
         linear_mps, step_mps = command.linear_mps, self._speed_step_mps
         present_mps = length(poses.velocity_mps)
         reachable_mps = clipped(linear_mps[..., 0], present_mps - step_mps, present_mps + step_mps)
         np.putmask(linear_mps[..., 0], self._driver.differential, reachable_mps)
+        if overrule:
+            overrule(poses, command)
         yaw_rad = wrap_rad(poses.yaw_rad + command.turn_rad_s * self._slot_s)
         velocity_mps = rotated(linear_mps, yaw_rad)
         self._steps += 1

@@ -114,9 +114,7 @@ def _switch(given: dict[str, str], name: str) -> bool | None:
 
 def _actions(stack: Stack) -> list[Any]:
     actions = [SetEnvironmentVariable(name, value) for name, value in stack.environment.items()]
-    actions.append(
-        SetEnvironmentVariable("OMP_NUM_THREADS", "1")
-    )  # as the `iort` command does
+    actions.append(SetEnvironmentVariable("OMP_NUM_THREADS", "1"))  # as the `iort` command does
     actions += [LogInfo(msg=notice) for notice in stack.notices]
     actions += [
         ExecuteProcess(

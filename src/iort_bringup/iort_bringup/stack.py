@@ -13,6 +13,7 @@ from iort.allocator import EXTERNAL, allocator_name, caveats
 from iort.errors import InputError, likely_fix
 from iort.installation import gazebo_version
 from iort.loop import refuse_unrunnable
+from iort.notices import site_notices
 from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
 from iort.scenario.reading import to_yaml
@@ -20,6 +21,7 @@ from iort.setting import setting_named
 from iort_bringup.children import with_its_children
 from iort_bringup.isolation import NAMESPACE, callers_domain, claim_domain, local_environment
 from iort_bringup.rviz import write_rviz
+from iort_ros.message_types import relayed_types
 
 SIMULATORS = ("gazebo", "kinematic")
 WINDOW = "gazebo_window"  # it may end while the run goes on
@@ -62,6 +64,8 @@ def simulation(
     _refuse_impossible(sim, gui, lockstep)
     refuse_unrunnable(scenario, external_allowed=True)
     refuse_unrecordable(record)
+    relayed_types(scenario)
+    world = _world(scenario) if sim == "gazebo" else ""
     domain = claim_domain()
     folder = claim_folder(scenario, out)
     given = {"scenario": str((folder / SCENARIO_FILE).absolute())}
@@ -69,12 +73,13 @@ def simulation(
     nodes += allocator_nodes(scenario, "allocator", given)
     nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder), "record": record}))
     nodes.append(NodeSpec("iort_ros", "markers", given))
+    nodes += [NodeSpec("iort_ros", "relay", given)] * bool(scenario.relay)
     write_rviz(scenario, NAMESPACE, folder)
     programs, notices = {}, allocator_notices(scenario)
     if sim == "kinematic":
         nodes.append(NodeSpec("iort_ros", "kinematic_fleet", given | {"lockstep": lockstep}))
     else:
-        world_file, bridge_file = _write_gazebo_files(scenario, folder.absolute() / "gazebo")
+        world_file, bridge_file = _write_gazebo_files(scenario, world, folder.absolute() / "gazebo")
         nodes.append(NodeSpec("iort_ros", "fleet", given))
         nodes.append(NodeSpec(*bridge_program(), {"config_file": str(bridge_file)}))
         # Two processes: started as one, the server and the window outlive their parent.
@@ -101,8 +106,8 @@ def allocator_nodes(
 
 def allocator_notices(scenario: Scenario) -> list[str]:
     if allocator_name(scenario) == EXTERNAL:
-        return ["No allocator is started: run your own node."]
-    return caveats(scenario)
+        return [*site_notices(scenario), "No allocator is started: run your own node."]
+    return [*site_notices(scenario), *caveats(scenario)]
 
 
 def refuse_unrecordable(record: bool) -> None:
@@ -135,14 +140,19 @@ def _has_gazebo_bindings() -> bool:
     return bool(find_spec("gz") and (find_spec("gz.transport") or find_spec("gz.transport13")))
 
 
-def _write_gazebo_files(scenario: Scenario, folder: Path) -> tuple[Path, Path]:
-    from iort_gazebo.bridge_file import bridge_entries  # a robot's install has no iort_gazebo
-    from iort_gazebo.world import world_sdf
+def _world(scenario: Scenario) -> str:
+    from iort_gazebo.world import world_sdf  # a robot's install has no iort_gazebo
+
+    return world_sdf(scenario)
+
+
+def _write_gazebo_files(scenario: Scenario, world: str, folder: Path) -> tuple[Path, Path]:
+    from iort_gazebo.bridge_file import bridge_entries
 
     robots = setting_named(scenario.setting).roster(scenario).start.robot
     folder.mkdir(exist_ok=True)
     world_file, bridge_file = folder / "world.sdf", folder / "bridge.yaml"
-    world_file.write_text(world_sdf(scenario), encoding="utf-8")
+    world_file.write_text(world, encoding="utf-8")
     bridge_file.write_text(to_yaml(bridge_entries(robots, NAMESPACE)), encoding="utf-8")
     return world_file, bridge_file
 

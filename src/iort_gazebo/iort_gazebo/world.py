@@ -8,6 +8,7 @@ import jinja2
 import numpy as np
 
 from iort.disaster.scenario import MAST_HEIGHT_M
+from iort.occupancy.boxes import MOST_BOXES, boxes_m
 from iort.picture import palette
 from iort.picture.site_map import site_map
 from iort.scenario.keys import Scenario
@@ -35,7 +36,10 @@ def world_sdf(scenario: Scenario) -> str:
             start.robot, roster.kind, start.position_m.tolist(), start.yaw_rad.tolist(), strict=True
         )
     ]
+    site, members = scenario.site, scenario.fleet.members()  # type: ignore[attr-defined]
     templates.globals.update(
+        walls_m=boxes_m(site.map)[:MOST_BOXES].tolist() if site.map else [],
+        own_models={robot.name: robot.sim.model for robot in members if robot.sim.model},
         scenario=scenario,
         robots=robots,
         limits=roster.limits,

@@ -1,5 +1,6 @@
 """The `fleet` node: talks to robots through `<robot>/odom` and `<robot>/cmd_vel`."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from iort.fleet import Command, Driver
 from iort.slot import Motion, Poses
 from iort_ros import topics
 from iort_ros.node import ScenarioNode
+from iort_ros.own_nodes import hear_own_nodes
 from iort_ros.pose_board import PoseBoard
 from iort_ros.process import run_alone
 from iort_ros.wire import from_message, to_message
@@ -31,6 +33,8 @@ class FleetNode(ScenarioNode):
         self._standstill = Command(np.zeros((len(robots), 3)), np.zeros(len(robots)))
         self._poses = topics.POSES.publisher(self)
         self._commands = [topics.CMD_VEL.of(robot).publisher(self) for robot in robots]
+        self._own = hear_own_nodes(self, self.scenario)
+        self._ours = [i for i, robot in enumerate(robots) if robot not in self._own.robots]
         self._twist = topics.CMD_VEL.type()
         for index, robot in enumerate(robots):
             topics.ODOM.of(robot).subscribe(self, partial(self._on_odometry, index))
@@ -53,22 +57,27 @@ class FleetNode(ScenarioNode):
         self._poses.publish(to_message(poses, topics.POSES.type))
         self._slots_without_motion += 1
         if self._slots_without_motion > STALE_SLOTS:
-            self._send(self._standstill)
+            self._send(self._standstill, self._ours)
+        if stale := self._own.pass_slot():
+            self._send(self._standstill, stale)
 
     def _on_motion(self, message: Any) -> None:
         if self._newest is not None and tuple(message.robot) == self._newest.robot:
             self._slots_without_motion = 0
-            self._send(self._driver.command(self._newest, from_message(message, Motion)))
+            self._send(
+                self._driver.command(self._newest, from_message(message, Motion)), self._ours
+            )
 
-    def _send(self, command: Command) -> None:
+    def _send(self, command: Command, robots: Iterable[int]) -> None:
         linear, angular = self._twist.twist.linear, self._twist.twist.angular
         rows = np.column_stack([command.linear_mps, command.turn_rad_s]).tolist()
-        for publisher, row in zip(self._commands, rows, strict=True):
-            linear.x, linear.y, linear.z, angular.z = row
-            publisher.publish(self._twist)
+        for robot in robots:
+            linear.x, linear.y, linear.z, angular.z = rows[robot]
+            self._commands[robot].publish(self._twist)
 
     def destroy_node(self) -> None:
-        self._send(self._standstill)  # Gazebo's drives have no timeout of their own
+        # Gazebo's drives have no timeout of their own.
+        self._send(self._standstill, range(len(self._commands)))
         super().destroy_node()
 
 

@@ -7,6 +7,7 @@ from iort.slot import Motion
 from iort_ros import topics
 from iort_ros.fleet import STALE_SLOTS
 from iort_ros.node import ScenarioNode
+from iort_ros.own_nodes import KinematicOdometry, hear_own_nodes
 from iort_ros.process import every, run_alone
 from iort_ros.wire import from_message, to_message
 
@@ -21,6 +22,8 @@ class KinematicFleetNode(ScenarioNode):
         self._slots_without_motion = 0
         self._lockstep = self.declare_parameter("lockstep", False).value
         self._poses = topics.POSES.publisher(self)
+        self._own = hear_own_nodes(self, self.scenario)
+        self._odometry = KinematicOdometry(self, self._own.robots)
         # In lockstep the timer only repeats the first poses until the run has started.
         on_tick = self._publish if self._lockstep else self._step
         self._timer = every(self, self.scenario.slot_s, on_tick)
@@ -35,11 +38,13 @@ class KinematicFleetNode(ScenarioNode):
     def _step(self) -> None:
         self._slots_without_motion += 1
         stale = self._slots_without_motion > STALE_SLOTS
-        self._fleet.step(self._standstill if stale else self._motion)
+        self._fleet.step(self._standstill if stale else self._motion, self._own.overrule)
+        self._own.pass_slot()
         self._publish()
 
     def _publish(self) -> None:
         self._poses.publish(to_message(self._fleet.poses, topics.POSES.type))
+        self._odometry.publish(self._fleet.poses)
 
 
 def main() -> None:

@@ -60,7 +60,8 @@ class RadioNode(ScenarioNode):
     def _everyone_is_here(self) -> bool:
         exchange = EXCHANGES[self.scenario.setting]
         return (
-            {"mobility", "recorder"} <= topics.LINKS.readers(self)
+            {"mobility", "recorder", *["relay"] * bool(self.scenario.relay)}
+            <= topics.LINKS.readers(self)
             and exchange.answers.has_publisher(self)
             and bool(exchange.questions.readers(self) - {"recorder"})
         )

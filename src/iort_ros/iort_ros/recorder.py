@@ -1,5 +1,6 @@
 """The `recorder` node: writes the run's folder, and is finished after the last slot."""
 
+import json
 import math
 import time
 from collections import Counter
@@ -53,6 +54,9 @@ class RecorderNode(ScenarioNode):
         for index, topic in enumerate(self.slot_topics):
             on_part = partial(self._on_part, index)
             self.create_subscription(topic.type, topic.name, on_part, topic.qos, raw=True)
+        self._relayed: dict[str, Any] = {}
+        if self.scenario.relay:
+            topics.RELAYED.subscribe(self, self._on_relayed)
         topics.DIAGNOSTICS.overhear(self, lambda each: self._events.add(self._time_s, each))
 
     @property
@@ -62,6 +66,9 @@ class RecorderNode(ScenarioNode):
     def column_values(self, *messages: Any) -> list[Any]:
         """[robot] for each of `more_columns`, from a slot's messages."""
         return []
+
+    def _on_relayed(self, counts: Any) -> None:
+        self._relayed = {"relayed": json.loads(counts.data)}
 
     def _on_part(self, index: int, content: bytes) -> None:
         message = deserialize_message(content, self.slot_topics[index].type)
@@ -94,6 +101,7 @@ class RecorderNode(ScenarioNode):
             real_time_factor=self._real_time_factor,
             answers_by_allocator=dict(self._answers),
             faults=dict(self._events.faults),
+            **self._relayed,
         )
         if self._bag:
             self._bag.close()

@@ -42,10 +42,10 @@ class Topic:
     def subscribe(self, node: Node, callback: Callable[[Any], None]) -> Any:
         return node.create_subscription(self.type, self.name, callback, self.qos)
 
-    def overhear(self, node: Node, callback: Callable[[Any], None]) -> Any:
+    def overhear(self, node: Node, callback: Callable[[Any], None], *, raw: bool = False) -> Any:
         """Subscribes best-effort: loss stalls nothing, and a mended link replays nothing."""
         qos = QoSProfile(depth=self.qos.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
-        return node.create_subscription(self.type, self.name, callback, qos)
+        return node.create_subscription(self.type, self.name, callback, qos, raw=raw)
 
     def readers(self, node: Node) -> set[str]:
         found = node.get_subscriptions_info_by_topic(node.resolve_topic_name(self.name))
@@ -63,6 +63,7 @@ LINKS = Topic("iort/links", msg.Links, EVERY_SLOT)
 FLOOR = Topic("iort/floor", msg.Floor, NEWEST)
 MOVES = Topic("iort/moves", msg.Moves, RECENT)
 MOTION = Topic("iort/motion", msg.Motion, EVERY_SLOT)
+RELAYED = Topic("iort/relayed", String, LATCHED)  # the counts of each relayed topic, as JSON
 MARKERS = Topic("iort/markers", MarkerArray, NEWEST)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, MANY)
 DIAGNOSTICS_PREFIX = "iort: "  # of each status that is ours

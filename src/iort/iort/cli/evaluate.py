@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 )
 @reward_option
 @device_option
+@options.shortcut("map")
 @click.option("--robots", type=int, metavar="N", help="The size of the fleet.")
 @click.option("--seed", type=int, metavar="N", help="The first of the seeds.")
 @click.option("--duration", type=float, metavar="SECONDS", help="Simulated time of each run.")
@@ -60,7 +61,7 @@ def evaluate(
     from iort.evaluation.plan import Request, plan_of
     from iort.evaluation.terminal import print_evaluation
 
-    shortcuts = {name: asked.pop(name) for name in ("robots", "seed", "duration")}
+    shortcuts = {name: asked.pop(name) for name in ("map", "robots", "seed", "duration")}
     refuse_taken(out, cache)
     plan = plan_of(
         Request(**asked),

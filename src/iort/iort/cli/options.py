@@ -18,6 +18,7 @@ Command = Callable[..., Any]
 SCENARIO_KEYS = {
     "allocator": "allocator.name",
     "weights": "allocator.weights",
+    "map": "site.map",
     "robots": "fleet.size",
     "seed": "seed",
     "duration": "duration_s",
@@ -26,6 +27,7 @@ ENDLESS = ("duration_s=1e7",)  # the longest run there is: a station ends when t
 _OPTIONS = {
     "allocator": click.option("--allocator", metavar="NAME", help="A name, or FILE.py:CLASS."),
     "weights": click.option("--weights", metavar="FILE", help="In place of the shipped weights."),
+    "map": click.option("--map", metavar="FILE", help="A Nav2 map's YAML, as the site."),
     "robots": click.option("--robots", type=int, metavar="N", help="The size of the fleet."),
     "seed": click.option("--seed", type=int, metavar="N", help="Decides all that is random."),
     "duration": click.option("--duration", type=float, metavar="SECONDS", help="How long it runs."),

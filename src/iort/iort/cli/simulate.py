@@ -23,13 +23,14 @@ def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     from iort.allocator import caveats
     from iort.interruption import Interruption
     from iort.loop import refuse_unrunnable, run_slots
+    from iort.notices import offline_notices, site_notices
     from iort.report.ending import baseline_alongside, reported
     from iort.results.folder import claim_folder
     from iort.results.recorder import Recorder
     from iort.results.terminal import LiveTable, print_result
 
     refuse_unrunnable(scenario)
-    for caveat in caveats(scenario):
+    for caveat in [*site_notices(scenario), *offline_notices(scenario), *caveats(scenario)]:
         click.echo(caveat, err=True)
     with Interruption(insistent=True) as interrupted:
         folder = claim_folder(scenario, out)

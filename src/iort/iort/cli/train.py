@@ -23,7 +23,7 @@ reward_option = click.option(
 
 
 @click.command()
-@options.takes_scenario("allocator", "robots", "seed")
+@options.takes_scenario("allocator", "map", "robots", "seed")
 @reward_option
 @click.option(
     "--out",

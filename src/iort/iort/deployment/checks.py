@@ -80,4 +80,6 @@ def _why_unfit(robot: Any, scenario: Any) -> str:
             "a tile must hold its radius, its pose.error_m and mobility.tolerance_m on each side. "
             f"Raise site.tile_m to {least_m:g}."
         )
+    if scenario.site.map and scenario.site.clearance_from_walls_m < least_m / 2 - 1e-9:
+        return f"it could stray into a wall. Raise site.wall_clearance_m to {least_m / 2:g}."
     return ""

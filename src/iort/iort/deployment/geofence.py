@@ -13,12 +13,12 @@ class Geofence:
     def __init__(self, scenario: Any) -> None:
         if corners_m := scenario.deployment.geofence_m:
             self._corners = np.array(corners_m) @ (1, 1j)
-        elif scenario.setting == "disaster":
+        elif scenario.setting == "disaster" and not scenario.site.map:
             turns = np.arange(_CIRCLE_CORNERS) / _CIRCLE_CORNERS
             self._corners = scenario.site.radius_m * np.exp(2j * np.pi * turns)
         else:
-            width_m, depth_m = scenario.site.size_m
-            self._corners = np.array([0, width_m, width_m + depth_m * 1j, depth_m * 1j])
+            edges_m = np.array((scenario.site.map or scenario.site).bounds_m)
+            self._corners = edges_m[[(0, 1), (2, 1), (2, 3), (0, 3)]] @ (1, 1j)
         self._edges = np.roll(self._corners, -1) - self._corners
 
     def clearance_m(self, points: np.ndarray) -> Floats:

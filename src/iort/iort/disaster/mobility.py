@@ -1,6 +1,7 @@
 """Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -37,6 +38,12 @@ class DisasterMobility:
             grounded=robots.of_kind("ugv"),
             limits=robots.limits,
         )
+        self._steer = partial(steer, ground=self._ground)
+        self._on_a_map = scenario.site.map is not None
+        if self._on_a_map:
+            from iort.disaster.map_steering import MapSteering  # it brings scipy
+
+            self._steer = partial(MapSteering(scenario, self._ground.grounded).steer)
         self._rng = generator(scenario.seed, Stream.MOTION)
         self._slots_per_step = max(1, round(self._settings.step_s / scenario.slot_s))
         self._mean_speed_mps = self._settings.speed_kmh * MPS_PER_KMH
@@ -74,13 +81,12 @@ class DisasterMobility:
             (settings.min_altitude_m - altitude_m) / horizon_s,
             (settings.max_altitude_m - altitude_m) / horizon_s,
         )
-        level_mps, steered_rad = steer(
+        level_mps, steered_rad = self._steer(
             poses.position_m[..., :2],
             poses.velocity_mps[..., :2],
             poses.yaw_rad,
             heading_rad,
             clipped(speed_mps, 0, self._ground.limits.max_speed_mps),
-            self._ground,
         )
         # A robot that is turned back takes the new course as its own, or a nook would hold it.
         turned_back = np.abs(wrap_rad(steered_rad - self._heading_rad)) > np.pi / 2
@@ -95,6 +101,7 @@ class DisasterMobility:
         x_m, y_m = position_m[..., 0], position_m[..., 1]
         band_m = lookahead_m(np.array(self._mean_speed_mps), self._ground.limits) + _EDGE_BAND_M
         near_edge = np.hypot(x_m, y_m) > radius_m - min(float(band_m), radius_m / 2)
+        near_edge &= not self._on_a_map  # where walls turn robots back
         inward_rad = self._heading_rad + wrap_rad(np.arctan2(-y_m, -x_m) - self._heading_rad)
         self._mean_heading_rad = np.where(near_edge, inward_rad, self._mean_heading_rad)
 

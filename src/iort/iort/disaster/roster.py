@@ -26,7 +26,11 @@ def roster(scenario: DisasterScenario, batch: tuple[int, ...] = ()) -> Roster:
     given = [complex(*robot.start_m or (np.inf, 0)) for robot in robots]
     placed = np.tile(given, (math.prod(batch), 1))  # [world, robot], as x + iy
     for index, robot in enumerate(robots):
-        if robot.start_m is None:
+        if robot.start_m is None and scenario.site.map:
+            from iort.disaster.map_starts import free_spots  # it brings scipy
+
+            placed[:, index] = free_spots(scenario, robot.kind, placed, rng)
+        elif robot.start_m is None:
             placed[:, index] = _free_spots(scenario, obstacles, placed, rng)
     placed = placed.reshape(shape)
     altitude_m = rng.uniform(mobility.min_altitude_m, mobility.max_altitude_m, shape)

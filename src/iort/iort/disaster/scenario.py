@@ -18,6 +18,7 @@ from iort.scenario.keys import (
     refuse_repeats,
 )
 from iort.scenario.schema import ImpossibleValueError, key
+from iort.simulated.keys import Simulated, refuse_impossible
 from iort.units import MPS_PER_KMH
 
 MAX_CELLS = 1000
@@ -54,6 +55,10 @@ class Site:
     )
     ruins: tuple[Ruin, ...] = key("Obstacles to ground robots.", (), maxItems=2000)
     map: OccupancyMap | None = map_key()
+
+    def __post_init__(self) -> None:
+        if self.map and self.ruins:
+            raise ImpossibleValueError("ruins", "a map takes their place. Draw them in its image.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +154,7 @@ class Robot(Hardware):
         "Its own need. Null is the radio's.", None, minimum=0, maximum=40
     )
     priority: int = key("Among robots that have waited as long, higher is served first.", 0)
+    sim: Simulated = key("Read only in a simulation.", Simulated)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -257,8 +263,9 @@ class DisasterScenario(Scenario):
             reason = f"drones would hit a ruin {tallest_m:g} m high. Raise it above that."
             raise ImpossibleValueError("mobility.min_altitude_m", reason)
         for index, robot in enumerate(self.fleet.robots):
-            if reason := self._why_not_start(robot):
+            if robot.start_m and (reason := self._why_unreachable(robot, robot.start_m)):
                 raise ImpossibleValueError(f"fleet.robots.{index}.start_m", reason)
+        refuse_impossible(self, self._why_unreachable)
 
     def refuse_unfit(self, event: Event, prefix: str = "") -> None:
         kinds = {cell.name: cell.kind for cell in self.cells}
@@ -277,13 +284,15 @@ class DisasterScenario(Scenario):
         masts += [(e.x_m, e.y_m or 0.0, MAST_RADIUS_M) for e in self.events if e.x_m is not None]
         return [*ruins, *masts, (0.0, 0.0, MAST_RADIUS_M)]
 
-    def _why_not_start(self, robot: Robot) -> str:
-        if robot.start_m is None:
-            return ""
-        if math.hypot(*robot.start_m) > self.site.radius_m:
+    def _why_unreachable(self, robot: Robot, place_m: tuple[float, float]) -> str:
+        if self.site.map:
+            from iort.disaster.map_starts import why_off_the_floor  # it brings scipy
+
+            return why_off_the_floor(self, robot.kind, place_m)
+        if math.hypot(*place_m) > self.site.radius_m:
             return f"is outside the site. Keep it within {self.site.radius_m:g} m of the origin."
         for x_m, y_m, radius_m in self.obstacles() if robot.kind == "ugv" else ():
             reach_m = radius_m + self.fleet.limits.radius_m
-            if math.dist(robot.start_m, (x_m, y_m)) < reach_m:
+            if math.dist(place_m, (x_m, y_m)) < reach_m:
                 return f"is in the obstacle at ({x_m:g}, {y_m:g}). Keep {reach_m:.1f} m from there."
         return ""

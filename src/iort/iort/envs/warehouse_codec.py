@@ -23,7 +23,7 @@ class WarehouseCodec:
         self._grid, self._uplink = grid, uplink = grid_of(scenario.site), Uplink(scenario)
         robots, distance_m = len(scenario.fleet.members()), uplink.distance_m(grid.centre_m)
         self._ring = uplink.ring(distance_m)  # [tile]
-        power_w = uplink.expected_power_w(distance_m)
+        power_w = uplink.expected_power_w(distance_m, uplink.wall_gain(grid.centre_m))
         self._power_share = power_w / (power_w + uplink.radio.circuit_power_w)  # [tile]
         self._step_packets = scenario.slots_per_step * scenario.radio.packets_per_slot
         self.observation_space: spaces.Space[Any] = spaces.Box(-1, 1, (robots, FEATURES))

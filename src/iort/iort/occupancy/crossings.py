@@ -3,7 +3,6 @@
 import functools
 
 import numpy as np
-from scipy import ndimage
 
 from iort.arrays import Bools, Floats, Ints
 from iort.occupancy.keys import OCCUPIED, OccupancyMap
@@ -57,6 +56,8 @@ def _within(start: Floats, end: Floats, size: Ints) -> tuple[Floats, Floats]:
 @functools.lru_cache(maxsize=2)
 def _thick_walls(site_map: OccupancyMap) -> tuple[Bools, float]:
     """With a rim of two squares, the outer one clear."""
+    from scipy import ndimage  # a disaster with no map does without it
+
     longest_m = max(site_map.rows, site_map.columns) * site_map.resolution_m
     wanted_m = max(_SQUARE_M, longest_m / _MOST_SQUARES_ALONG)
     walls, side_m = site_map.coarsened(site_map.state == OCCUPIED, wanted_m)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from iort.arrays import Bools, Floats
+from iort.arrays import Bools
 from iort.scenario.schema import ImpossibleValueError, key
 
 FREE, OCCUPIED, UNKNOWN = 0, 1, 2
@@ -60,14 +60,6 @@ class OccupancyMap:
         for axis, size in enumerate(chosen.shape):
             chosen = np.logical_or.reduceat(chosen, np.arange(0, size, pixels), axis=axis)
         return chosen, pixels * self.resolution_m
-
-    def looked_up(self, raster: NDArray[Any], side_m: float, position_m: Floats) -> NDArray[Any]:
-        """[...]: `raster` at `position_m` [..., 2 or more]. Beyond its edge, the edge's value."""
-        column, row = (
-            np.fmin(np.fmax((position_m[..., axis] - self.origin_m[axis]) / side_m, 0), size - 1)
-            for axis, size in enumerate(raster.shape[::-1])
-        )
-        return raster[row.astype(np.intp), column.astype(np.intp)]
 
 
 def map_key() -> Any:

@@ -36,8 +36,8 @@ class _MapFile:
     resolution: float = key("Metres to a pixel.", minimum=0.001, maximum=100)
     origin: tuple[float, float, float] = key("x, y and yaw of the lower left pixel's corner.")
     negate: int | bool = key("Whether white is occupied.")
-    occupied_thresh: float = key("More likely than this is a wall.", minimum=0, maximum=1)
-    free_thresh: float = key("Less likely than this is free.", minimum=0, maximum=1)
+    occupied_thresh: float = key("This likely or more is a wall.", minimum=0, maximum=1)
+    free_thresh: float = key("This likely or less is free.", minimum=0, maximum=1)
     mode: Literal["trinary", "scale", "raw"] = key("What a shade means.", "trinary")
 
     def __post_init__(self) -> None:
@@ -99,8 +99,8 @@ def _classified(image: Any, described: _MapFile) -> tuple[Pixels, bool]:
     elif image.mode == "L" and "transparency" not in image.info:
         level, white = np.asarray(image), 255
     else:
-        red, green, blue, alpha = (np.asarray(band) for band in image.convert("RGBA").split())
-        level, white, opaque = red.astype(np.uint16) + green + blue, 3 * 255, alpha == 255
+        level, alpha = map(np.asarray, image.convert("RGBA").convert("LA").split())
+        white, opaque = 255, alpha == 255
     state = _states(np.arange(white + 1) / white, described)[level]
     if described.mode != "raw":
         state = np.where(opaque, state, np.uint8(UNKNOWN))
@@ -115,8 +115,8 @@ def _states(shade: Floats, described: _MapFile) -> Pixels:
         likelihood = np.where(percent <= 100, percent / 100, np.nan)
     else:
         likelihood = shade if described.negate else 1 - shade
-    judged = [likelihood >= described.occupied_thresh, likelihood <= described.free_thresh]
-    return np.select(judged, [OCCUPIED, FREE], UNKNOWN).astype(np.uint8)
+    judged = [likelihood <= described.free_thresh, likelihood >= described.occupied_thresh]
+    return np.select(judged, [FREE, OCCUPIED], UNKNOWN).astype(np.uint8)
 
 
 def _cropped(state: Pixels, grey_is_free: bool, described: _MapFile, path: Path) -> OccupancyMap:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from iort.arrays import Floats, Ints
+from iort.occupancy.keys import OccupancyMap
 from iort.picture.shapes import circle
 from iort.scenario.keys import Scenario
 from iort.units import to_db
@@ -14,6 +15,7 @@ from iort.units import to_db
 LOAD_NAMES = ("empty", "up to half full", "up to full", "overloaded")
 _UNITS_ACROSS = 125
 _CARRIER_HEIGHT_M = 0.7
+_CORNERS = [(0, 1), (2, 1), (2, 3), (0, 3)]  # among a box's west, south, east and north edge
 
 
 class SiteMap(ABC):
@@ -55,6 +57,14 @@ class SiteMap(ABC):
         """Marks stand this far above their robots, where no obstacle hides them."""
         return self.tallest_m + self.unit_m
 
+    def _show_map(self, own_map: OccupancyMap) -> None:
+        """Unknown ground is drawn as the walls are: neither is driven on."""
+        from iort.occupancy.boxes import MOST_BOXES, WALL_HEIGHT_M, boxes_m
+
+        self.outline_m = np.array(own_map.bounds_m)[[*_CORNERS, _CORNERS[0]]]
+        self.obstacles_m = boxes_m(own_map, with_unknown=True)[:MOST_BOXES, _CORNERS]
+        self.tallest_m = WALL_HEIGHT_M
+
     def load_level(self, robots: Floats) -> Ints:
         """Indices into `LOAD_NAMES`, for rings with this many robots."""
         return np.searchsorted((0, 0.5, 1), robots / self.ring_capacity_robots)
@@ -95,6 +105,8 @@ class DisasterMap(SiteMap):
         ]
         self.obstacles_m = np.array(corners, dtype=complex).view(np.float64).reshape(-1, 4, 2)
         self.tallest_m = max([MAST_HEIGHT_M, *(ruin.height_m for ruin in ruins)])
+        if scenario.site.map:
+            self._show_map(scenario.site.map)
 
     def grade(self, links: Mapping[str, Any]) -> Ints:
         return (1 + np.digitize(links["rate_bps_hz"], (2, 4))) * links["qos_met"]
@@ -128,15 +140,17 @@ class WarehouseMap(SiteMap):
 
         super().__init__(scenario)
         self._uplink = uplink = Uplink(scenario)
-        size_m = np.array(scenario.site.size_m)
-        self.outline_m = size_m * [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
+        bounds_m = np.array(scenario.site.bounds_m)
+        self.outline_m = bounds_m[[*_CORNERS, _CORNERS[0]]]
         edges_m = np.array(scenario.site.racks_m()).reshape(-1, 4)
-        self.obstacles_m = edges_m[:, [(0, 1), (2, 1), (2, 3), (0, 3)]]
+        self.obstacles_m = edges_m[:, _CORNERS]
         self.tallest_m = max(scenario.site.rack_height_m, _CARRIER_HEIGHT_M)
+        if scenario.site.map:
+            self._show_map(scenario.site.map)
         radii_m = np.arange(uplink.rings + 1) * uplink.ring_width_m
         radii_m[-1] *= 1.5  # or its polygon would cut the farthest corner
         circles_m = uplink.station_m + radii_m[:, None, None] * circle(72)
-        self.ring_edges_m = np.clip(circles_m, 0, size_m)
+        self.ring_edges_m = np.clip(circles_m, bounds_m[:2], bounds_m[2:])
         self.ring_capacity_robots = uplink.capacity_robots
 
     def grade(self, links: Mapping[str, Any]) -> Ints:
@@ -147,7 +161,10 @@ class WarehouseMap(SiteMap):
 
     def coverage(self, position_m: Floats) -> Floats:
         uplink = self._uplink
-        return to_db(uplink.max_power_w / uplink.unfaded_power_w(uplink.distance_m(position_m)))
+        power_w = uplink.unfaded_power_w(
+            uplink.distance_m(position_m), uplink.wall_gain(position_m)
+        )
+        return to_db(uplink.max_power_w / power_w)
 
     def limits(self) -> dict[str, Any]:
         uplink = self._uplink

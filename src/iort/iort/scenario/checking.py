@@ -87,6 +87,7 @@ def _explained(error: ValidationError) -> ImpossibleValueError:
         return ImpossibleValueError(where, f"{got} is not a choice. {fix}")
     if rule == "pattern":
         form = "a topic such as /robot/odom" if schema["pattern"].startswith("^(/") else _NAME_WORDS
+        form = f"like {schema['examples'][0]}" if "examples" in schema else form
         return ImpossibleValueError(where, f"must be {form}, not {got}.")
     if rule in _BOUND_WORDS:
         expected = _BOUND_WORDS[rule].format(error.validator_value)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from iort.deployment.keys import Deployment
 from iort.scenario.schema import ImpossibleValueError, key
+from iort.simulated.keys import MAX_RELAYED_TOPICS, RelayedTopic
 
 FORMAT_VERSION = 1
 LONGEST_RUN_S = 1e7
@@ -58,6 +59,9 @@ class Scenario:
     slot_s: float = key("Time between radio decisions.", 0.1, minimum=0.001, maximum=1)
     allocator: AllocatorChoice = key("Who decides.", AllocatorChoice)
     deployment: Deployment = key("Read only with real robots.", Deployment)
+    relay: tuple[RelayedTopic, ...] = key(
+        "Topics that `iort run` carries over a robot's link.", (), maxItems=MAX_RELAYED_TOPICS
+    )
 
     @property
     def slots(self) -> int:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from iort.errors import InputError, likely_fix
-from iort.occupancy.reading import read_map
 from iort.scenario.checking import checked
+from iort.scenario.embedding import embed_files
 from iort.scenario.keys import FORMAT_VERSION, Scenario
 from iort.scenario.reading import parse_yaml, read_yaml
 from iort.scenario.schema import ImpossibleValueError, Schema, build, plain, schema_of
@@ -39,13 +39,14 @@ def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None
         with _blaming(layer.origin):
             layer.values = checked(layer.values, schema)
         _anchor_weights(layer.values, layer.folder)
-        _embed_map(layer.values, layer.folder)
+        setting = layers[0].values["setting"]
+        embed_files(layer.values, layer.folder, setting, overrule=False)
         merged = _merged(merged, layer.values)
     for path, value in (overrides or {}).items():
         with _blaming(f"{source}, as changed on the command line"):
             merged = checked(_with_value(merged, path.split("."), value), schema)
     _anchor_weights(merged, Path())
-    _embed_map(merged, Path())
+    embed_files(merged, Path(), merged["setting"], overrule=True)
     with _blaming(layers[-1].origin):
         return build(setting_named(merged["setting"]).scenario, merged)
 
@@ -134,11 +135,6 @@ def _blaming(origin: str) -> Iterator[None]:
 def _anchor_weights(values: dict[str, Any], folder: Path) -> None:
     if weights := values.get("allocator", {}).get("weights"):
         values["allocator"]["weights"] = str((folder / Path(weights).expanduser()).absolute())
-
-
-def _embed_map(values: dict[str, Any], folder: Path) -> None:
-    if isinstance(path := values.get("site", {}).get("map"), str):
-        values["site"]["map"] = plain(read_map(folder / Path(path).expanduser()))
 
 
 def _merged(base: Any, change: Any) -> Any:

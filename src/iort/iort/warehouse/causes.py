@@ -8,7 +8,13 @@ from iort.arrays import Floats, sum_by_index
 from iort.warehouse.uplink import Uplink
 
 
-def link_causes(uplink: Uplink, distance_m: Floats, fading: Floats, sinr: Floats) -> dict[str, Any]:
+def link_causes(
+    uplink: Uplink,
+    distance_m: Floats,
+    fading: Floats,
+    sinr: Floats,
+    wall_gain: Floats | float = 1.0,
+) -> dict[str, Any]:
     """The fields of `Links` that explain it. All arrays are [robot].
 
     Only nearer senders of the same ring interfere, and the farthest of those is the loudest.
@@ -25,7 +31,7 @@ def link_causes(uplink: Uplink, distance_m: Floats, fading: Floats, sinr: Floats
     interferer[disturbed], interferer_w[disturbed] = senders[behind - 1], received_w[behind - 1]
     interference_w[disturbed] = received_w[behind] / sinr[disturbed] - uplink.noise_w
     return {
-        "path_gain": distance_m**-uplink.radio.path_loss_exponent,
+        "path_gain": distance_m**-uplink.radio.path_loss_exponent * wall_gain,
         "fading": fading,
         "interference_w": interference_w,
         "interferer": interferer,

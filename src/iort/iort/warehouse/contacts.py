@@ -25,6 +25,8 @@ def nearest_robot(position_m: Floats) -> tuple[Floats, Ints]:
 
 def touches_rack_or_wall(grid: Grid, position_m: Floats, radius_m: float) -> Bools:
     """[..., robot], for a body that is narrower than a tile."""
+    if grid.clearance:
+        return grid.clearance.at(position_m) < radius_m
     level_m = position_m[..., :2]
     off_centre_m = level_m % grid.tile_m - grid.tile_m / 2
     gap_m = grid.tile_m / 2 - np.abs(off_centre_m)  # to the nearer edge, along x and along y

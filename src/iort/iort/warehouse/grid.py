@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from scipy.sparse import csgraph, csr_matrix
 
 from iort.arrays import Bools, Floats, Ints
 from iort.warehouse.site import Site
+
+if TYPE_CHECKING:
+    from iort.warehouse.tiling import Tiling
 
 MOVES = ("wait", "east", "north", "west", "south")
 WAIT = 0
@@ -21,14 +24,21 @@ CACHE_BYTES = 4_000_000  # of fields kept by goal: all of a small floor's
 class Grid:
     """Robots work in the largest connected part of the free floor. The rest is cut off."""
 
-    def __init__(self, free: Bools, tile_m: float) -> None:
-        """`free` is [row, column]."""
+    def __init__(self, free: Bools, tile_m: float, tiling: "Tiling | None" = None) -> None:
+        """`free` is [row, column]. `tiling` places it on a map."""
+        self.origin_m = tiling.origin_m if tiling else np.zeros(2)
+        self.clearance = tiling.clearance if tiling else None
         self.rows, self.columns = free.shape
         self.tiles, self.tile_m, self.free = free.size, tile_m, free.ravel()
         row, column = np.divmod(np.arange(self.tiles), self.columns)
         self.centre_m: Floats = (np.column_stack([column, row]) + 0.5) * tile_m  # [tile, 2]
+        self.centre_m += self.origin_m
+        self._colour = (row + column) % 2 == 1
         ahead = self.tile_at(self.centre_m[:, None] + MOVE_OFFSETS * tile_m)
         passable = (ahead >= 0) & self.free[ahead] & self.free[:, None]
+        if tiling:
+            east, north = MOVE_OFFSETS.T
+            passable &= tiling.clear[2 * row[:, None] + 1 + north, 2 * column[:, None] + 1 + east]
         # [tile, move]: where each move ends, or -1 at a wall or a rack.
         self.neighbour: Ints = np.where(passable, ahead, -1)
         self._edge_start, move = np.nonzero(passable[:, 1:])
@@ -42,7 +52,7 @@ class Grid:
 
     def tile_at(self, position_m: Floats) -> Ints:
         """[...] from finite positions [..., 2 or more]; -1 outside the floor."""
-        column, row = position_m[..., 0] // self.tile_m, position_m[..., 1] // self.tile_m
+        column, row = ((position_m[..., i] - self.origin_m[i]) // self.tile_m for i in (0, 1))
         inside = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
         return np.where(inside, row * self.columns + column, -1).astype(np.int64)
 
@@ -50,6 +60,8 @@ class Grid:
         """Empty for a place that robots can reach."""
         if not (math.isfinite(x_m) and math.isfinite(y_m)):
             return "is not a finite position"
+        if self.clearance:
+            return self._why_unreachable_on_a_map(np.array([x_m, y_m]))
         width_m, depth_m = self.columns * self.tile_m, self.rows * self.tile_m
         if not (0 <= x_m < width_m and 0 <= y_m < depth_m):
             return f"is outside the floor, which runs from (0, 0) to ({width_m:g}, {depth_m:g})"
@@ -57,6 +69,16 @@ class Grid:
         if not self.free[tile]:
             return "is in a rack"
         return "" if self.reachable[tile] else "is cut off from the main floor by racks"
+
+    def _why_unreachable_on_a_map(self, place_m: Floats) -> str:
+        assert self.clearance is not None
+        if (tile := self.tile_at(place_m)) < 0:
+            return "is off the map"
+        if not self.clearance.at(np.linspace(place_m, self.centre_m[tile], 50)).all():
+            return "is in a wall or on unknown ground, or its tile's middle is beyond one"
+        if not self.free[tile]:
+            return "is on a tile that is too near a wall"
+        return "" if self.reachable[tile] else "is cut off from the main floor by walls"
 
     def routes_to(self, goal: int, tile_cost: Floats) -> tuple[Floats, NDArray[Any]]:
         """[tile] each: the least sum of `tile_cost` over the tiles entered, and the next tile."""
@@ -77,10 +99,21 @@ class Grid:
 
     def steps_round(self, goal: int, obstacles: frozenset[int] = frozenset()) -> NDArray[np.uint16]:
         """[tile]: steps to `goal`. An obstacle there or on the way adds `closed_steps`."""
+        if not obstacles:
+            return self._steps_in_the_clear(goal)
         tile_cost = np.ones(self.tiles)
         tile_cost[list(obstacles)] += self.closed_steps
         steps = self.routes_to(goal, tile_cost)[0] + tile_cost - 1
         return np.minimum(steps, FARTHEST_STEPS).astype(np.uint16)
+
+    def _steps_in_the_clear(self, goal: int) -> NDArray[np.uint16]:
+        """Breadth first. As on a chessboard, the colour changes each time the search steps out."""
+        order = csgraph.breadth_first_order(self._graph, goal, return_predecessors=False)
+        colour = self._colour.take(order)
+        steps = np.full(self.tiles, FARTHEST_STEPS, dtype=np.uint16)
+        steps[order[1:]] = np.minimum((colour[1:] != colour[:-1]).cumsum(), FARTHEST_STEPS)
+        steps[goal] = 0
+        return steps
 
     @property
     def closed_steps(self) -> int:
@@ -90,4 +123,9 @@ class Grid:
 
 @functools.lru_cache(maxsize=4)
 def grid_of(site: Site) -> Grid:
+    if site.map:
+        from iort.warehouse.tiling import tiling_of  # a plain floor does without scipy.ndimage
+
+        tiling = tiling_of(site)
+        return Grid(tiling.clear[1::2, 1::2], site.tile_m, tiling)
     return Grid(site.free_tiles(), site.tile_m)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from iort.answers import InvalidAnswerError
-from iort.arrays import Floats
+from iort.arrays import Bools, Floats
 from iort.errors import InputError, likely_fix
 from iort.seeds import Stream, generator
 from iort.slot import LATE, Links, Motion
@@ -33,6 +33,8 @@ class WarehouseMobility:
         self._traffic = Traffic(self._grid, tile, task_rngs)
         self._tracker = Tracker(scenario, tile)
         self._step = -1
+        self._planned: Bools | None = None  # where some robots are not
+        self._closed_tiles: set[int] = set()
         self._floor: Floor | None = None
 
     def set_goal(self, robot: str, x_m: float, y_m: float) -> None:
@@ -59,7 +61,7 @@ class WarehouseMobility:
         links, traffic, fault = self._links, self._traffic, ""
         if self._floor is not None:
             moves, fault = self._accepted(answer, self._floor)
-            traffic.move(moves)
+            traffic.move(moves, self._planned)
             self._tracker.start_step(traffic.tile)
         share = (links.slot % self._slots_per_step + 1) / self._slots_per_step
         target_m = links.position_m.copy()
@@ -86,7 +88,8 @@ class WarehouseMobility:
         late = tracker.finish_step(links.position_m[:, :2])
         traffic.tile, traffic.leaving = tracker.tile, np.where(late, tracker.origin, -1)
         stuck = tracker.steps_late >= self._stuck_after_steps
-        traffic.route_round({*tracker.tile[stuck].tolist(), *tracker.origin[stuck].tolist()})
+        held = {*tracker.tile[stuck].tolist(), *tracker.origin[stuck].tolist()}
+        traffic.route_round(held | self._closed_tiles)
         if self._step >= 0:
             traffic.finish_step()
 

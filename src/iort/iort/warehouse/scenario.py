@@ -17,12 +17,14 @@ from iort.scenario.keys import (
     refuse_repeats,
 )
 from iort.scenario.schema import ImpossibleValueError, key
+from iort.simulated.keys import Simulated, refuse_impossible
 from iort.warehouse.grid import grid_of
 from iort.warehouse.site import Site
 
 MAX_ROBOT_TILES = 100_000_000  # robots times tiles: each robot holds a field of distances
 
 _COORDINATE = {"minimum": -1e5, "maximum": 1e5}
+_ROOM_ON_A_MAP = "Use fewer robots, or lower site.tile_m and fleet.limits.radius_m."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +67,7 @@ class Radio:
     circuit_power_w: float = key("Drawn by each robot all the time.", 0.01, exclusiveMinimum=0)
     packet_bits: int = key("The size of a packet.", 1000, minimum=1, maximum=10**12)
     packets_per_slot: int = key("Made by each robot.", 1, minimum=1, maximum=1000)
+    wall_loss_db: float = key("For each wall of a map crossed.", 0.0, minimum=0, maximum=100)
     capacity: Capacity = key("The packets that a ring carries in a slot.", Capacity)
 
 
@@ -75,6 +78,7 @@ class Robot(Hardware):
     start_m: tuple[float, float] | None = key(
         "x and y: it starts in the middle of that tile. Null draws one from the seed.", None
     )
+    sim: Simulated = key("Read only in a simulation.", Simulated)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,12 +149,13 @@ class WarehouseScenario(Scenario):
         self._refuse_impossible_pace()
         self._refuse_tight_tiles()
         self._refuse_crowding(robots)
+        refuse_impossible(self, self._why_unreachable)
 
     @property
     def cells(self) -> tuple[Cell]:
-        station, (width_m, depth_m) = self.station, self.site.size_m
-        x_m = width_m / 2 if station.x_m is None else station.x_m
-        y_m = depth_m / 2 if station.y_m is None else station.y_m
+        station, (west_m, south_m, east_m, north_m) = self.station, self.site.bounds_m
+        x_m = (west_m + east_m) / 2 if station.x_m is None else station.x_m
+        y_m = (south_m + north_m) / 2 if station.y_m is None else station.y_m
         return (Cell(name=station.name, x_m=x_m, y_m=y_m),)
 
     @property
@@ -181,9 +186,16 @@ class WarehouseScenario(Scenario):
                 f"must be more than {clearance_m * math.sqrt(2):.3f} for robots to follow each "
                 "other round corners. Raise it, or lower fleet.limits.radius_m.",
             )
+        if self.site.clearance_from_walls_m < (least_m := clearance_m / 2):
+            reason = f"must be at least {least_m:g}, a robot's radius and half of its margin."
+            raise ImpossibleValueError("site.wall_clearance_m", reason)
         if self.mobility.tolerance_m > (most_m := (tile_m - clearance_m) / 2):
             reason = f"must be at most {most_m:.3f}, or robots on neighbouring tiles could touch."
             raise ImpossibleValueError("mobility.tolerance_m", reason)
+
+    def _why_unreachable(self, robot: Robot, place_m: tuple[float, float]) -> str:
+        reason = grid_of(self.site).why_unreachable(*place_m)
+        return reason and f"{reason}. Choose a free tile."
 
     def _refuse_crowding(self, robots: tuple[Robot, ...]) -> None:
         grid = grid_of(self.site)
@@ -194,7 +206,11 @@ class WarehouseScenario(Scenario):
             raise ImpossibleValueError(
                 "fleet.size",
                 f"{len(robots)} robots cannot move on {room} connected free tiles. "
-                "Use fewer robots, fewer racks or a larger floor.",
+                + (
+                    _ROOM_ON_A_MAP
+                    if self.site.map
+                    else "Use fewer robots, fewer racks or a larger floor."
+                ),
             )
         taken: dict[int, str] = {}
         for index, robot in enumerate(robots):

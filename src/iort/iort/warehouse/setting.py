@@ -3,16 +3,16 @@
 from iort.setting import Setting
 from iort.warehouse.contract import validated
 from iort.warehouse.figures import WarehouseFigures
-from iort.warehouse.mobility import WarehouseMobility
 from iort.warehouse.radio import WarehouseRadio
 from iort.warehouse.roster import roster
 from iort.warehouse.scenario import WarehouseScenario
+from iort.warehouse.waypoints import simulated_mobility
 
 SETTING = Setting(
     scenario=WarehouseScenario,
     roster=roster,
     radio=WarehouseRadio,
-    mobility=WarehouseMobility,
+    mobility=simulated_mobility,
     figures=WarehouseFigures,
     validated=validated,
     allocators={

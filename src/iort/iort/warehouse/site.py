@@ -1,5 +1,6 @@
 """The keys that describe the floor. Tile (i, j) is in column i, from the west, and row j."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,20 +41,43 @@ class Site:
     racks: tuple[Rack, ...] = key("Racks besides the pattern's.", (), maxItems=5000)
     rack_height_m: float = key("Only drawn: racks do not block the radio.", 2.0, exclusiveMinimum=0)
     map: OccupancyMap | None = map_key()
+    tile_centre_m: tuple[float, float] | None = key(
+        "On a map: x and y of any one tile's middle. Null connects the most floor.", None
+    )
+    wall_clearance_m: float | None = key(
+        "On a map: from a robot's middle to any wall. Null is 0.354 tiles.", None, minimum=0.01
+    )
 
     def __post_init__(self) -> None:
         if self.columns * self.rows > MAX_TILES:
             reason = f"columns times rows must be at most {MAX_TILES:,}. Use fewer, larger tiles."
             raise ImpossibleValueError("columns", reason)
+        if self.map and (self.racks or self.rack_pattern):
+            raise ImpossibleValueError("racks", "a map takes their place. Draw them in its image.")
+        if self.map and math.prod(math.ceil(m / self.tile_m) for m in self.size_m) > MAX_TILES:
+            reason = f"the map would have more than {MAX_TILES:,} tiles. Raise it, or crop the map."
+            raise ImpossibleValueError("tile_m", reason)
         for index, rack in enumerate(self.racks):
             if rack.i + rack.columns > self.columns or rack.j + rack.rows > self.rows:
                 reason = f"is outside the floor of {self.columns} by {self.rows} tiles. Move it in."
                 raise ImpossibleValueError(f"racks.{index}", reason)
 
     @property
+    def bounds_m(self) -> tuple[float, float, float, float]:
+        """The floor's west, south, east and north edge."""
+        if self.map:
+            return self.map.bounds_m
+        return 0.0, 0.0, self.columns * self.tile_m, self.rows * self.tile_m
+
+    @property
     def size_m(self) -> tuple[float, float]:
-        """The floor runs from the origin to this corner."""
-        return self.columns * self.tile_m, self.rows * self.tile_m
+        west_m, south_m, east_m, north_m = self.bounds_m
+        return east_m - west_m, north_m - south_m
+
+    @property
+    def clearance_from_walls_m(self) -> float:
+        """By default, the radius of the largest robot that such tiles allow."""
+        return self.wall_clearance_m or self.tile_m / math.sqrt(8)
 
     def all_racks(self) -> tuple[Rack, ...]:
         if (first := self.rack_pattern) is None:

@@ -29,7 +29,7 @@ class Traffic:
         self._steps = np.zeros((robots, grid.tiles), dtype=np.uint16)  # to each robot's goal
         self._task_steps, self._stalled, self._nearest = np.zeros((3, robots), dtype=np.int64)
         for robot in range(len(task_rngs)):
-            self._draw_goal(robot)
+            self.draw_goal(robot)
 
     def set_goal(self, robot: int, goal: int) -> None:
         self.goal[robot], self.has_task[robot] = goal, True
@@ -94,9 +94,9 @@ class Traffic:
         self.finished_task_steps = self.finished_task_steps + self._task_steps * arrived
         self.has_task &= ~arrived
         for robot in np.flatnonzero(arrived).tolist() if self._task_rngs else ():
-            self._draw_goal(robot)
+            self.draw_goal(robot)
 
-    def _draw_goal(self, robot: int) -> None:
+    def draw_goal(self, robot: int) -> None:
         tiles, goal = self._grid.reachable_tiles, self.tile[robot]
         while goal == self.tile[robot]:
             goal = tiles[self._task_rngs[robot].integers(len(tiles))]

@@ -7,8 +7,11 @@ import numpy as np
 from scipy.special import exp1
 
 from iort.arrays import Bools, Floats, Ints, sum_by_index
+from iort.occupancy.crossings import walls_crossed
 from iort.units import from_db, watts_from_dbm
 from iort.warehouse.scenario import Capacity, WarehouseScenario
+
+_MOST_WALL_LOSS_DB = 300.0  # keeps the arithmetic finite
 
 
 @dataclass(frozen=True)
@@ -19,15 +22,22 @@ class Transmission:
     delivered_packets: Ints
     queue_packets: Ints  # still waiting
 
+    def slot(self, index: int) -> "Transmission":
+        """One slot of several."""
+        return Transmission(
+            self.power_w[index], self.delivered_packets[index], self.queue_packets[index]
+        )
+
 
 class Uplink:
     """The constants of a scenario's radio, and the equations that use them."""
 
     def __init__(self, scenario: WarehouseScenario) -> None:
-        radio, (station,), (width_m, depth_m) = scenario.radio, scenario.cells, scenario.site.size_m
+        radio, (station,), site = scenario.radio, scenario.cells, scenario.site
         self.radio, self.rings = radio, radio.rings
         self.station_m = np.array([station.x_m, station.y_m])
-        corner_m = np.maximum(self.station_m, np.array([width_m, depth_m]) - self.station_m)
+        corner_m = np.abs(np.reshape(site.bounds_m, (2, 2)) - self.station_m).max(axis=0)
+        self._walls = site.map if radio.wall_loss_db else None
         self.ring_width_m = float(np.hypot(*corner_m)) / radio.rings
         self.noise_w = float(watts_from_dbm(radio.noise_dbm_hz)) * radio.bandwidth_hz
         self.max_power_w = float(watts_from_dbm(radio.max_power_dbm))
@@ -45,6 +55,13 @@ class Uplink:
         distance_m = np.hypot(position_m[..., 0] - x_m, position_m[..., 1] - y_m)
         return np.maximum(distance_m, self.radio.min_distance_m)
 
+    def wall_gain(self, position_m: Floats) -> Floats | float:
+        """The share of the power that a map's walls let through to the station."""
+        if self._walls is None:
+            return 1.0
+        walls = walls_crossed(self._walls, position_m, self.station_m)
+        return from_db(-np.minimum(self.radio.wall_loss_db * walls, _MOST_WALL_LOSS_DB))
+
     def ring(self, distance_m: Floats) -> Ints:
         return np.minimum(distance_m / self.ring_width_m, self.rings - 1).astype(np.int64)
 
@@ -52,27 +69,38 @@ class Uplink:
         """[..., ring]."""
         return sum_by_index(np.ones(ring.shape), ring, self.rings)
 
-    def unfaded_power_w(self, distance_m: Floats) -> Floats:
+    def unfaded_power_w(self, distance_m: Floats, wall_gain: Floats | float = 1.0) -> Floats:
         """Eq. 3 with `h` = 1: `level * d^alpha`."""
-        return self.level_w[self.ring(distance_m)] * distance_m**self.radio.path_loss_exponent
+        level_w = self.level_w[self.ring(distance_m)]
+        return level_w * distance_m**self.radio.path_loss_exponent / wall_gain
 
-    def silence_chance(self, distance_m: Floats) -> Floats:
+    def silence_chance(self, distance_m: Floats, wall_gain: Floats | float = 1.0) -> Floats:
         """That fading puts the power over the limit."""
-        return -np.expm1(-self.unfaded_power_w(distance_m) / self.max_power_w)
+        return -np.expm1(-self.unfaded_power_w(distance_m, wall_gain) / self.max_power_w)
 
-    def expected_power_w(self, distance_m: Floats) -> Floats:
+    def expected_power_w(self, distance_m: Floats, wall_gain: Floats | float = 1.0) -> Floats:
         """The mean over fading, for a robot that sends whenever it can."""
-        unfaded_w = self.unfaded_power_w(distance_m)
+        unfaded_w = self.unfaded_power_w(distance_m, wall_gain)
         return unfaded_w * exp1(unfaded_w / self.max_power_w)
 
     def transmit(self, distance_m: Floats, fading: Floats, queue_packets: Ints) -> Transmission:
         """One slot: queue the new packets, then deliver what the power limit and rings allow."""
-        queue_packets = queue_packets + self.radio.packets_per_slot
-        unfaded_w = self.unfaded_power_w(distance_m)
-        offered = queue_packets * (unfaded_w <= self.max_power_w * fading)
-        delivered = oldest_first(offered, self.ring(distance_m), self.rings, self.capacity_packets)
-        power_w = unfaded_w / np.where(delivered > 0, fading, np.inf)
-        return Transmission(power_w, delivered, queue_packets - delivered)
+        return self.transmit_slots(distance_m[None], fading[None], queue_packets).slot(0)
+
+    def transmit_slots(
+        self, distance_m: Floats, fading: Floats, queue_packets: Ints
+    ) -> Transmission:
+        """Several slots in turn. All but `queue_packets` has a leading axis of slots."""
+        ring, unfaded_w = self.ring(distance_m), self.unfaded_power_w(distance_m)
+        heard = (unfaded_w <= self.max_power_w * fading).astype(np.int64)
+        delivered, queued = np.empty_like(heard), np.empty_like(heard)
+        for slot in range(len(heard)):
+            queue_packets = queue_packets + self.radio.packets_per_slot
+            offered = queue_packets * heard[slot]
+            sent = oldest_first(offered, ring[slot], self.rings, self.capacity_packets)
+            delivered[slot] = sent
+            queued[slot] = queue_packets = queue_packets - sent
+        return Transmission(unfaded_w / np.where(delivered > 0, fading, np.inf), delivered, queued)
 
     def sinr(self, distance_m: Floats, sending: Bools) -> Floats:
         """Eq. 1, as a ratio; 0 for a robot that sends nothing.

@@ -20,7 +20,11 @@ class Step:
     tile: Ints
     arrived: Bools
     position_m: Floats  # [slot, world, robot, 2]
-    slots: list[Transmission]
+    sent: Transmission  # [slot, world, robot]
+
+    @property
+    def slots(self) -> list[Transmission]:
+        return [self.sent.slot(index) for index in range(len(self.position_m))]
 
 
 class Worlds:
@@ -50,10 +54,10 @@ class Worlds:
         after = np.array([(traffic.tile, traffic.tasks_done) for traffic in self._traffic])
         slots, centre_m = self._scenario.slots_per_step, self._grid.centre_m
         position_m = np.linspace(centre_m[before[:, 0]], centre_m[after[:, 0]], slots + 1)[1:]
-        sent = []
-        for distance_m in self._uplink.distance_m(position_m):
-            fading = self._rng.standard_exponential(distance_m.shape)
-            sent.append(self._uplink.transmit(distance_m, fading, self._queue_packets))
-            self._queue_packets = sent[-1].queue_packets
+        distance_m = self._uplink.distance_m(position_m)
+        fading = self._rng.standard_exponential(distance_m.shape)
+        fading *= self._uplink.wall_gain(position_m)
+        sent = self._uplink.transmit_slots(distance_m, fading, self._queue_packets)
+        self._queue_packets = sent.queue_packets[-1]
         self._slot += slots
         return Step(after[:, 0], after[:, 1] > before[:, 1], position_m, sent)

@@ -1,0 +1,25 @@
+"""`iort init`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path), default="site.yaml")
+@click.option(
+    "--setting",
+    type=click.Choice(["disaster", "warehouse"], case_sensitive=False),
+    default="disaster",
+    help="Which model to start from. By default, the disaster.",
+)
+@click.option(
+    "--map", "map_file", type=click.Path(path_type=Path), metavar="FILE", help="A Nav2 map's YAML."
+)
+def init(file: Path, setting: str, map_file: Path | None) -> None:
+    """Write a commented scenario to start from, by default site.yaml."""
+    from iort.scenario.starter import write_starter
+
+    write_starter(file, setting, map_file)
+    click.echo(f"Wrote {file}. Run it with `iort simulate {shlex.quote(str(file))}`.")

@@ -1,0 +1,18 @@
+"""What a user should know before a run starts, other than what its allocator says."""
+
+from typing import Any
+
+
+def site_notices(scenario: Any) -> list[str]:
+    if scenario.site.map is None:
+        return []
+    from iort.occupancy.notices import map_notices  # it brings scipy and both settings
+
+    return map_notices(scenario)
+
+
+def offline_notices(scenario: Any) -> list[str]:
+    """Without ROS there is no node to drive a robot or to publish on a topic."""
+    own = [robot.name for robot in scenario.fleet.members() if robot.sim.driver == "own_node"]
+    notices = [f"{name} stands still: only `iort run` hears its own node." for name in own]
+    return notices + ["No topic is relayed: that needs `iort run`."] * bool(scenario.relay)

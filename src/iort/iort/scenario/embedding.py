@@ -1,0 +1,26 @@
+"""Replaces the name of a map or a model with its content, so that a scenario stands alone."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from iort.occupancy.reading import read_map
+from iort.scenario.schema import plain
+from iort.simulated.sdf_model import read_model
+
+
+def embed_files(values: dict[str, Any], folder: Path, setting: str, *, overrule: bool) -> None:
+    """A map clears the obstacles that `values` inherits and, with `overrule`, those it holds."""
+    if isinstance(path := values.get("site", {}).get("map"), str):
+        site_map = read_map(folder / Path(path).expanduser())
+        west_m, south_m, east_m, north_m = site_map.bounds_m
+        farthest_m = math.hypot(max(-west_m, east_m), max(-south_m, north_m))
+        cleared = {
+            "disaster": {"ruins": [], "radius_m": min(max(20, math.ceil(farthest_m)), 1e5)},
+            "warehouse": {"racks": [], "rack_pattern": None},
+        }[setting]
+        site = values["site"] | cleared if overrule else cleared | values["site"]
+        values["site"] = site | {"map": plain(site_map)}
+    for robot in values.get("fleet", {}).get("robots", ()):
+        if isinstance(path := robot.get("sim", {}).get("model"), str):
+            robot["sim"]["model"] = plain(read_model(folder / Path(path).expanduser()))

@@ -1,0 +1,133 @@
+"""A user's own robot model. It may make Gazebo neither load their code nor download anything."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from iort.errors import InputError
+from iort.scenario.schema import ImpossibleValueError, key
+
+MAX_MODEL_BYTES = 200_000
+_MAX_DEPTH = 50
+# Not every system of Gazebo's own: one of them runs Python, and others write files.
+_DRIVES = (
+    "diff-drive",
+    "mecanum-drive",
+    "ackermann-steering",
+    "tracked-vehicle",
+    "velocity-control",
+)
+_OTHERS = ("joint-state-publisher", "joint-controller", "joint-position-controller", "imu")
+_SYSTEMS = (*_DRIVES, *_OTHERS, "track-controller", "wheel-slip", "odometry-publisher")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SdfModel:
+    MAY_BE_A_PATH: ClassVar[bool] = True  # in a file, which loading replaces with these keys
+
+    file: str = key("The name of the file that it came from. It is not read again.", "")
+    sdf: str = key("Its text, with whole paths to any meshes.", maxLength=2 * MAX_MODEL_BYTES)
+
+    def __post_init__(self) -> None:
+        for element in _model_in(self.sdf).iter():
+            if reason := _why_unsafe(element):
+                raise ImpossibleValueError("sdf", f"<{element.tag}>: {reason}")
+
+    def placed(self, cmd_vel_topic: str) -> tuple[str, float, bool]:
+        """What goes inside the robot's <model>, its height at the start, and if it has a drive."""
+        model, driven = _model_in(self.sdf), False
+        for element in model.iter():
+            for path in filter(_names_a_file, element):
+                if not Path(path.text or "").is_file():
+                    raise InputError(f"{self.file}: {path.text}: no such file. Put it there.")
+        pose = (model.findtext("pose") or "").split()
+        try:
+            lift_m = float(pose[2]) if pose else 0.0
+        except (ValueError, IndexError):
+            raise InputError(f"{self.file}: the model's <pose> must be six numbers.") from None
+        for part in list(model):
+            if part.tag == "pose" or _system(part) == "odometry-publisher":  # the world has its own
+                model.remove(part)
+            elif _system(part) in _DRIVES:
+                part[:] = [child for child in part if child.tag not in ("topic", "odom_topic")]
+                ElementTree.SubElement(part, "topic").text = cmd_vel_topic
+                driven = True
+        return "".join(ElementTree.tostring(part, "unicode") for part in model), lift_m, driven
+
+
+def read_model(path: Path) -> SdfModel:
+    """`path` is an SDF file, or a folder with model.sdf in it."""
+    path = path / "model.sdf" if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Name the robot's SDF file.")
+    try:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_MODEL_BYTES:,} bytes.")
+        model = _model_in(path.read_bytes())
+        for element in list(model.iter()):
+            # A material's script is for Gazebo Classic alone.
+            element[:] = [c for c in element if (element.tag, c.tag) != ("material", "script")]
+        for element in filter(_names_a_file, model.iter()):
+            element.text = _local((element.text or "").strip(), path.absolute().parent)
+        return SdfModel(file=path.name, sdf=ElementTree.tostring(model, "unicode"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except ImpossibleValueError as error:
+        raise InputError(f"{path}: {error.reason}") from None
+
+
+class _Builder(ElementTree.TreeBuilder):
+    def doctype(self, *declared: object) -> None:
+        raise ImpossibleValueError("sdf", "has a DOCTYPE, which SDF does not use. Remove it.")
+
+
+def _model_in(text: str | bytes) -> Element:
+    try:
+        root = ElementTree.fromstring(text, ElementTree.XMLParser(target=_Builder()))
+    except (ElementTree.ParseError, LookupError) as error:
+        raise ImpossibleValueError("sdf", f"not XML: {error}. Correct it there.") from None
+    level = [root]
+    for _ in range(_MAX_DEPTH):
+        level = [child for parent in level for child in parent]
+    if level:
+        raise ImpossibleValueError("sdf", f"nested deeper than the limit of {_MAX_DEPTH} levels.")
+    models = [root] if root.tag == "model" else root.findall("model")
+    if len(models) != 1:
+        reason = "must hold one <model>. `gz sdf -p robot.urdf` turns a URDF into that."
+        raise ImpossibleValueError("sdf", reason)
+    return models[0]
+
+
+def _names_a_file(element: Element) -> bool:
+    return element.tag in ("uri", "filename", "texture") or element.tag.endswith("_map")
+
+
+def _local(uri: str, folder: Path) -> str:
+    scheme, _, rest = uri.rpartition("://")
+    if scheme in ("model", "package"):  # taken as this model's own, or one in a folder above
+        inner = rest.partition("/")[2]
+        tried = [folder / inner, *(above / rest for above in folder.parents)]
+        return str(next((path for path in tried if path.is_file()), tried[0]))
+    return str(folder / rest) if scheme in ("", "file") else uri
+
+
+def _system(element: Element) -> str:
+    name = element.get("filename", "").removeprefix("lib").removesuffix(".so")
+    ours = element.tag == "plugin" and name.startswith("gz-sim-") and name.endswith("-system")
+    return name.removeprefix("gz-sim-").removesuffix("-system") if ours else ""
+
+
+def _why_unsafe(element: Element) -> str:
+    text, tag = (element.text or "").strip(), element.tag.rpartition("}")[2]
+    if tag == "include":
+        return "could download a model. Paste that model's own elements in its place."
+    if tag == "plugin" and _system(element) not in _SYSTEMS:
+        return (
+            f"'{element.get('filename')}' could run any code. Remove it. A model may use "
+            f"gz-sim-NAME-system, for {', '.join(_SYSTEMS)}."
+        )
+    if "://" in text or (_names_a_file(element) and not Path(text).is_absolute()):
+        return f"'{text[:80]}' is not a local file. Save it beside the model, and name it there."
+    return ""

@@ -1,0 +1,69 @@
+"""A simulation's mobility, in which robots may follow waypoints or be left to the user's node."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from iort.slot import Links, Motion
+from iort.warehouse.mobility import WarehouseMobility
+from iort.warehouse.scenario import WarehouseScenario
+
+_PATIENCE_STEPS = 10
+
+
+def simulated_mobility(scenario: WarehouseScenario) -> WarehouseMobility:
+    guided = any(r.sim.waypoints_m or r.sim.driver != "iort" for r in scenario.fleet.members())
+    return (GuidedMobility if guided else WarehouseMobility)(scenario)
+
+
+class GuidedMobility(WarehouseMobility):
+    """Waypoints are a robot's tasks. One that is left alone is an obstacle to the others."""
+
+    def __init__(self, scenario: WarehouseScenario) -> None:
+        super().__init__(scenario)
+        robots = scenario.fleet.members()
+        self._tours = {i: robot.sim for i, robot in enumerate(robots) if robot.sim.waypoints_m}
+        self._left_alone = np.array([robot.sim.driver != "iort" for robot in robots])
+        self._planned = ~self._left_alone
+        # Any tile from which a robot's next move could touch it.
+        self._berth_m = np.hypot(scenario.clearance_m, scenario.site.tile_m / 2)
+        self._draws_goals = scenario.mobility.tasks == "random"
+        self._steps_denied = np.zeros(len(robots), dtype=np.int64)
+        self._traffic.has_task[self._left_alone] = False
+        for robot in self._tours:
+            self._send_on(robot)
+
+    def close(self, answer: Any | None) -> Motion:
+        motion = super().close(answer)
+        motion.target_m[self._left_alone] = np.nan
+        return motion
+
+    def _finish_step(self, links: Links) -> None:
+        grid, alone, done_before = self._grid, self._left_alone, self._traffic.tasks_done
+        self._closed_tiles = set()
+        for place_m in links.position_m[alone, :2]:
+            near = np.linalg.norm(grid.centre_m - place_m, axis=-1) < self._berth_m
+            self._closed_tiles |= set(np.flatnonzero(near).tolist())
+        position_m = links.position_m.copy()
+        position_m[alone, :2] = grid.centre_m[self._tracker.tile[alone]]  # so it is never late
+        super()._finish_step(replace(links, position_m=position_m))
+        for robot in self._tours:
+            if self._traffic.tasks_done[robot] > done_before[robot]:
+                self._send_on(robot)
+        if self._draws_goals:
+            self._give_up_taken_goals()
+
+    def _give_up_taken_goals(self) -> None:
+        """A robot that is left alone may stand on another's goal for ever."""
+        traffic = self._traffic
+        denied = traffic.has_task & np.isin(traffic.goal, list(self._closed_tiles))
+        self._steps_denied = (self._steps_denied + 1) * denied
+        for robot in np.flatnonzero(self._steps_denied > _PATIENCE_STEPS).tolist():
+            if robot not in self._tours:
+                traffic.draw_goal(robot)
+
+    def _send_on(self, robot: int) -> None:
+        self._traffic.has_task[robot] = False
+        if waypoint_m := self._tours[robot].waypoint_m(int(self._traffic.tasks_done[robot])):
+            self.set_goal(self._names[robot], *waypoint_m)

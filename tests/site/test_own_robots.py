@@ -1,0 +1,187 @@
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import drawn_maps as drawn
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from iort.deployment.disaster_stages import StationMobility
+from iort.errors import InputError
+from iort.fleet import KinematicFleet
+from iort.loop import run_slots
+from iort.scenario.loading import load_scenario
+from iort.setting import setting_named
+from iort.simulated.keys import RelayedTopic
+from iort.simulated.link_queue import MOST_MESSAGES, LinkQueue
+from iort.simulated.own_commands import OwnCommands
+from iort.slot import Motion
+
+CAMERA = RelayedTopic(robot="a", topic="camera", type="std_msgs/String", queue_bytes=5000)
+
+
+def with_robot(setting, robot, **keys):
+    allocator = "nearest" if setting == "disaster" else "shortest"
+    fleet = {"fleet.robots": [{"name": "mine", **robot}], "allocator.name": allocator}
+    return load_scenario(setting, fleet | keys)
+
+
+@pytest.mark.parametrize(
+    ("setting", "kind", "waypoints_m", "reach_m"),
+    [
+        ("disaster", "ugv", [[-20, 40], [-150, -30]], 5),  # a ruin lies between them
+        ("disaster", "drone", [[-20, 40], [-60, 10]], 5),
+        ("warehouse", "carrier", [[1.5, 1.5], [12.5, 11.5]], 0.01),
+    ],
+)
+def test_a_robot_goes_round_its_waypoints(setting, kind, waypoints_m, reach_m):
+    robot = {"kind": kind, "start_m": waypoints_m[1], "sim": {"waypoints_m": waypoints_m}}
+    keys = {"duration_s": 200, "slot_s": 0.2, "fleet.size": 3}
+    path_m = np.array(
+        [o.links.position_m[0, :2] for o in run_slots(with_robot(setting, robot, **keys))]
+    )
+    at = np.nonzero(np.linalg.norm(path_m[:, None] - waypoints_m, axis=-1) < reach_m)[1]
+    assert at[np.diff(at, prepend=-1) != 0].tolist()[:4] == [1, 0, 1, 0]
+
+
+def test_waypoints_never_move_a_real_robot():
+    limits = {"radius_m": 0.3, "max_speed_mps": 1}
+    scenario = with_robot(
+        "disaster", {"motion": "iort", "limits": limits, "sim": {"waypoints_m": [[50, 50]]}}
+    )
+    station = StationMobility(scenario)
+    station.open(replace(next(run_slots(scenario)).links, pose_age_s=np.zeros(5)))
+    assert not station.close(None).velocity_mps.any()
+
+
+def test_carriers_go_round_a_robot_that_is_left_to_its_own_node():
+    keys = {"site.columns": 4, "site.rows": 4, "fleet.size": 4, "duration_s": 60}
+    robot = {"start_m": [1.5, 1.5], "sim": {"driver": "own_node"}}
+    outcomes = list(run_slots(with_robot("warehouse", robot, **keys)))
+    position_m = np.array([outcome.links.position_m for outcome in outcomes])
+    assert (position_m[:, 0, :2] == 1.5).all()
+    assert np.linalg.norm(position_m[:, 1:] - position_m[:, :1], axis=-1).min() > 0.6
+    assert outcomes[-1].motion.tasks_done[1:].sum() > 5
+
+
+def test_an_own_command_is_limited_goes_stale_and_stops_at_a_wall(tmp_path):
+    robot = {"start_m": list(drawn.WEST_ROOM_M), "sim": {"driver": "own_node"}}
+    keys = {"site.map": str(drawn.save(tmp_path)), "fleet.size": 1}
+    scenario = with_robot("warehouse", robot, **keys)
+    fleet = KinematicFleet(setting_named("warehouse").roster(scenario), scenario.slot_s)
+    own, start_m = OwnCommands(scenario), fleet.poses.position_m[0, 0]
+
+    def drive(slots, commanded_slots):
+        for slot in range(slots):
+            if slot < commanded_slots:
+                own.hear(0, np.array([-100.0, 0, 5]), 0.0)
+            fleet.step(Motion.standstill(("mine",)), own.overrule)
+            own.pass_slot()
+        return fleet.poses.position_m[0]
+
+    assert drive(20, 1)[[0, 2]] == pytest.approx([start_m - 1.5 * 0.5, 0])
+    assert 0.3 <= drawn.least_gap_m(drive(50, 50)) < 0.45
+
+
+def model_file(folder, inside):
+    (folder / "rover.sdf").write_text(f'<sdf version="1.9"><model name="r">{inside}</model></sdf>')
+    return {"sim": {"model": str(folder / "rover.sdf")}}
+
+
+def test_a_model_keeps_its_parts_and_gets_the_robots_topic(tmp_path):
+    (tmp_path / "hull.stl").touch()
+    robot = model_file(
+        tmp_path,
+        '<pose>5 5 0.2 0 0 0</pose><link name="a &amp; {{ b }}"><uri>model://r/hull.stl</uri></link>'
+        '<plugin filename="gz-sim-diff-drive-system"><topic>/cmd_vel</topic></plugin>',
+    )
+    parts, lift_m, driven = with_robot("disaster", robot).fleet.robots[0].sim.model.placed("/new")
+    model = ElementTree.fromstring(f"<model>{parts}</model>")
+    assert (lift_m, driven, model.find("link").get("name")) == (0.2, True, "a & {{ b }}")
+    assert [topic.text for topic in model.iter("topic")] == ["/new"]
+    assert model.findtext("link/uri") == str(tmp_path / "hull.stl")
+
+
+@pytest.mark.parametrize(
+    ("inside", "message"),
+    [
+        ('<plugin filename="libmine.so"/>', "could run any code"),
+        ('<link><plugin filename="gz-sim-python-system-loader-system"/></link>', "any code"),
+        ("<include><uri>arm</uri></include>", "could download"),
+        ("<link><uri>https://example.org/hull.dae</uri></link>", "not a local file"),
+        ("<link>", "not XML: mismatched tag: line 1"),
+        ("<a>" * 60 + "</a>" * 60, "nested deeper"),
+    ],
+)
+def test_a_model_may_neither_run_code_nor_download(tmp_path, inside, message):
+    with pytest.raises(InputError, match=f"rover.sdf: .*{message}"):
+        with_robot("disaster", model_file(tmp_path, inside))
+    with pytest.raises(InputError, match=rf"fleet.robots.0.sim.model.sdf: .*{message}"):
+        with_robot("disaster", {"sim": {"model": {"sdf": f"<model>{inside}</model>"}}})
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"robot": "ugv_9"}, "relay.0.robot: no robot is called"),
+        ({"topic": "/rover/cmd_vel"}, "relay.0.topic: must be like camera/image"),
+        ({"type": "os.system"}, "relay.0.type: must be like sensor_msgs/msg/Image"),
+        ({"topic": "cmd_vel", "direction": "to_robot"}, "sim.driver: own_node"),
+        ({"queue_bytes": 10**9}, "add up to at most"),
+    ],
+)
+def test_a_wrong_relay_is_refused(keys, message):
+    relayed = {"robot": "ugv_1", "topic": "camera", "type": "std_msgs/String"} | keys
+    with pytest.raises(InputError, match=message):
+        load_scenario("disaster", {"relay": [relayed]})
+
+
+def test_a_message_takes_its_size_over_the_throughput_and_waits_out_a_short_gap():
+    queue = LinkQueue([CAMERA])
+    queue.set_throughput(8000)
+    queue.offer(CAMERA, bytes(1000))
+    assert not list(queue.advance(0.5))
+    queue.set_throughput(0)
+    assert not list(queue.advance(0.8))
+    queue.set_throughput(16_000)
+    assert not list(queue.advance(1.04))
+    assert list(queue.advance(1.06)) == [(CAMERA, bytes(1000))]
+    assert queue.counts[CAMERA].mean_delay_s == pytest.approx(1.05)
+
+
+def test_a_stream_fills_the_link_stops_in_an_outage_and_recovers():
+    queue, arrived_bits = LinkQueue([CAMERA]), []
+    for phase, throughput_bps in enumerate((80_000, 0, 80_000)):
+        queue.set_throughput(throughput_bps)
+        arrived_bits.append(0)
+        for frame in range(300):
+            queue.offer(CAMERA, bytes(1000))
+            arrived_bits[-1] += sum(
+                8 * len(c) for _, c in queue.advance(10 * phase + (frame + 1) / 30)
+            )
+    assert arrived_bits == pytest.approx([800_000, 0, 800_000], rel=0.011)
+    assert queue.counts[CAMERA].dropped_in_outage == pytest.approx(290, abs=2)
+
+
+@given(st.lists(st.tuples(st.integers(0, 7000), st.sampled_from([0, 1e3, 1e5]), st.floats(0, 1))))
+def test_every_message_is_counted_once_in_bounded_memory(events):
+    queue, now_s, capacity_bits = LinkQueue([CAMERA]), 0.0, 0.0
+    counts = queue.counts[CAMERA]
+    for size, throughput_bps, wait_s in events:
+        queue.set_throughput(throughput_bps)
+        queue.offer(CAMERA, bytes(size))
+        assert counts.queued_bytes <= CAMERA.queue_bytes or counts.queued <= 2
+        now_s, capacity_bits = now_s + wait_s, capacity_bits + wait_s * throughput_bps
+        list(queue.advance(now_s))
+    dropped = counts.dropped_queue_full + counts.dropped_in_outage
+    assert counts.offered == len(events) == counts.delivered + dropped + counts.queued
+    assert 8 * counts.delivered_bytes <= capacity_bits + 1e-6
+
+
+def test_empty_messages_are_bounded_too():
+    queue = LinkQueue([CAMERA])
+    queue.set_throughput(1)
+    for _ in range(2 * MOST_MESSAGES):
+        queue.offer(CAMERA, b"")
+    assert queue.counts[CAMERA].queued == MOST_MESSAGES
