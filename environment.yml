@@ -24,6 +24,7 @@ dependencies:
       - matplotlib
       - mcap
       - pettingzoo
+      - pillow
       - plotly
       - pyyaml
       - rich

@@ -13,6 +13,7 @@ dependencies:
       - click==8.1.6
       - jsonschema==4.10.3
       - numpy==1.26.4
+      - pillow==10.2.0
       - pyyaml==6.0.1
       - rich==13.7.1
       - scipy==1.11.4
