@@ -48,10 +48,10 @@ class WarehouseGame:
         step = self._worlds.step(moves)
         made = self._grid.neighbour.take(floor.tile, axis=0) == step.tile[..., None]
         progress = 1 - floor.steps_lost[made].reshape(step.tile.shape)
-        queued_packets = sum(slot.queue_packets for slot in step.slots) / len(step.slots)
+        queued_packets = step.sent.queue_packets.sum(axis=0) / scenario.slots_per_step
         # Little's law: a queue's length over the rate at which packets join it.
         waiting_s = queued_packets * (scenario.slot_s / scenario.radio.packets_per_slot)
-        power_w = sum(slot.power_w for slot in step.slots) / len(step.slots)
+        power_w = step.sent.power_w.sum(axis=0) / scenario.slots_per_step
         reward = progress - self._cost_per_waiting_s * waiting_s - self._cost_per_w * power_w
         figures = {
             "waiting_time_s": self._own(waiting_s),

@@ -29,15 +29,23 @@ def shielded(
 
     A `held` robot keeps its tile. Nobody enters a `closed` tile, or stays on one by choice.
     """
-    tiles = tile.tolist()
-    options = grid.neighbour[tile[:, None], ranking].tolist()
-    step = _Step(grid, tiles, goal.tolist(), options, closed, {t: r for r, t in enumerate(tiles)})
-    for robot in np.flatnonzero(held).tolist():
+    ahead = grid.neighbour[tile[:, None], ranking]
+    # A robot that can meet nobody takes its first possible move. Most of a sparse fleet is such.
+    next_tile = ahead[np.arange(len(tile)), (ahead >= 0).argmax(axis=-1)]
+    reached_by = np.bincount(ahead.ravel() + 1, minlength=grid.tiles + 1)
+    reached_by[[shut + 1 for shut in closed]], reached_by[0] = 2, 0
+    involved = held | (reached_by[ahead + 1] > 1).any(axis=-1)
+    robots, tiles = order[involved[order]].tolist(), tile.tolist()
+    options = dict(zip(robots, ahead[robots].tolist(), strict=True))
+    standing = dict(zip(tiles, range(len(tiles)), strict=True))
+    step = _Step(grid, tiles, goal.tolist(), options, closed, standing)
+    for robot in held.nonzero()[0].tolist():
         step.claim(robot, tiles[robot])
-    for robot in order.tolist():
+    for robot in robots:
         if robot not in step.next_tile:
             step.choose(robot)
-    return np.array([step.next_tile[robot] for robot in range(len(tiles))])
+    next_tile[list(step.next_tile)] = list(step.next_tile.values())
+    return next_tile
 
 
 @dataclass
@@ -45,7 +53,7 @@ class _Step:
     grid: Grid
     tile: list[int]
     goal: list[int]
-    options: list[list[int]]  # for each robot, the tiles that its moves end on, the best first
+    options: dict[int, list[int]]  # the tiles that a robot's moves end on, the best first
     closed: Set[int]
     standing: dict[int, int]  # from a tile to the robot on it
     next_tile: dict[int, int] = field(default_factory=dict)
