@@ -18,6 +18,8 @@ from iort.perceptron import forward
 from iort.scenario.keys import Scenario
 from iort.weights import NetworkShape, PolicyKind, load_weights, save_weights
 
+STEPS = 1_000_000
+
 
 def policy_kind(observations: Any, actions: Any) -> PolicyKind:
     """What the weights file must hold to fit these two spaces."""
@@ -76,7 +78,7 @@ def save(model: Any, path: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Trains PPO, and writes its weights file.")
     parser.add_argument("weights", type=Path)
-    parser.add_argument("--steps", type=int, default=2_000_000)
+    parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     if not options.weights.parent.is_dir():

@@ -75,10 +75,10 @@ def test_an_installed_package_is_found_by_name(iort, tmp_path):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    """Stable-Baselines3's own model, after half the example's steps, and its weights file."""
+    """Stable-Baselines3's own model, and its weights file."""
     pytest.importorskip("stable_baselines3")
     example, weights = runpy.run_path(EXAMPLES / "ppo.py"), tmp_path_factory.mktemp("ppo") / "w.npz"
-    model = example["train"](steps=1_000_000, seed=0)
+    model = example["train"](steps=example["STEPS"], seed=0)
     example["save"](model, weights)
     return model, weights
 

@@ -77,7 +77,7 @@ def test_an_action_means_what_the_manual_says():
 def test_a_batch_fades_as_the_model_says():
     scenario = load_scenario("disaster", {"duration_s": 1})
     blocks = next(episodes(scenario, (500,), 0, np.random.default_rng(0)))
-    power = np.concatenate([gain / mean_gain[..., None] for gain, mean_gain in blocks])
+    power = np.concatenate([gain / mean_gain[..., None] for gain, _, mean_gain in blocks])
     assert stats.kstest(power[-1].ravel(), "expon").pvalue > 0.001
     # |h|^2 keeps exp(-2 t / coherence) of its correlation; worlds and subchannels share none.
     assert np.corrcoef(power[0].ravel(), power[10].ravel())[0, 1] == pytest.approx(
