@@ -1,0 +1,33 @@
+"""Scenarios of 5, 100 and 1000 robots in each setting, as overrides of a preset."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from iort.scenario.loading import load_scenario
+
+SIZES = (5, 100, 1000)
+_SPACING_M = 560
+
+
+def _region(cells: int) -> dict[str, Any]:
+    """The city's jittered lattice, carried on outward."""
+    q, r = np.mgrid[-12:13, -12:13].reshape(2, -1)
+    place_m = _SPACING_M * (q + r * np.exp(1j * math.pi / 3))
+    place_m = place_m[np.argsort(np.abs(place_m), kind="stable")[:cells]]
+    radius_m = float(np.abs(place_m).max()) + 130
+    place_m += np.random.default_rng(0).uniform(-70, 70, (cells, 2)) @ (1, 1j) + 80 * (place_m == 0)
+    listed = [
+        {"name": f"sbs_{n}", "x_m": p.real, "y_m": p.imag} for n, p in enumerate(place_m.tolist())
+    ]
+    return {"cells": listed, "site.radius_m": radius_m}
+
+
+def scenario_of(setting: str, robots: int, **overrides: Any) -> Any:
+    preset, site = setting, {}
+    if setting == "disaster" and robots > 5:
+        preset, site = "disaster_city", _region(190) if robots > 100 else {}
+    elif robots > 100:
+        site = {"site.columns": 316, "site.rows": 316}  # the preset's room for each of 100 robots
+    return load_scenario(preset, {**site, "fleet.size": robots, "seed": 2000, **overrides})
