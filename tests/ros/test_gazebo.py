@@ -21,7 +21,7 @@ def track_m(run, robots):
     "settings",
     [
         ["gazebo.real_time_factor=2"],
-        ["gazebo.drive={ugv: velocity, drone: multicopter}", "gazebo.step_s=0.005"],
+        ["gazebo.drive={ugv: velocity, drone: multicopter}"],
     ],
     ids=["default drives", "other drives"],
 )
@@ -83,6 +83,21 @@ def test_two_runs_at_once_do_not_hear_each_other(start):
 def test_doctor_sees_a_robot_move(iort):
     states = {each["part"]: each["state"] for each in json.loads(iort("doctor", "--json").stdout)}
     assert (states["ROS run"], states["Gazebo run"]) == ("ok", "ok")
+
+
+@pytest.mark.parametrize(
+    ("changes", "step_s"),
+    [
+        ({}, 0.02),
+        ({"slot_s": 0.03}, 0.015),
+        ({"fleet.size": 100}, 0.05),
+        ({"fleet.size": 100, "gazebo.drive.drone": "multicopter"}, 0.005),
+        ({"gazebo.step_s": 0.001}, 0.001),
+    ],
+)
+def test_the_physics_step_suits_the_fleet_and_divides_the_slot(changes, step_s):
+    world = ElementTree.fromstring(world_sdf(load_scenario("disaster", changes)))
+    assert float(world.findtext(".//max_step_size")) == pytest.approx(step_s)
 
 
 @pytest.mark.parametrize("preset", ["disaster_town", "warehouse"])

@@ -3,11 +3,12 @@
 import math
 import os
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
 
-from iort.disaster.scenario import MAST_HEIGHT_M
+from iort.disaster.scenario import MAST_HEIGHT_M, MULTICOPTER_MAX_STEP_S
 from iort.occupancy.boxes import MOST_BOXES, boxes_m
 from iort.picture import palette
 from iort.picture.site_map import site_map
@@ -17,6 +18,19 @@ from iort.setting import setting_named
 WORLD_NAME = "iort"
 PANEL_TOPIC = "/iort/panel"
 PANEL_PX = (250, 620)
+_FINE_STEP_S, _COARSE_STEP_S = 0.02, 0.05
+_SMALL_FLEET = 30
+
+
+def physics_step_s(scenario: Any) -> float:
+    """The scenario's own, or the longest suitable one that divides the slot."""
+    members = scenario.fleet.members()
+    # A coarse step is tried only on our own models at full size. Large fleets need it.
+    ordinary = not (scenario.site.map or any(robot.sim.model for robot in members))
+    longest_s = _COARSE_STEP_S if ordinary and len(members) > _SMALL_FLEET else _FINE_STEP_S
+    if getattr(scenario.gazebo.drive, "drone", "") == "multicopter":
+        longest_s = MULTICOPTER_MAX_STEP_S
+    return scenario.gazebo.step_s or scenario.slot_s / math.ceil(scenario.slot_s / longest_s - 1e-9)
 
 
 def world_sdf(scenario: Scenario) -> str:
@@ -43,6 +57,7 @@ def world_sdf(scenario: Scenario) -> str:
         scenario=scenario,
         robots=robots,
         limits=roster.limits,
+        step_s=physics_step_s(scenario),
         world_name=WORLD_NAME,
         mast_height_m=MAST_HEIGHT_M,
         site=site_map(scenario),

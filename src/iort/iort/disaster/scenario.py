@@ -12,6 +12,7 @@ from iort.occupancy.keys import OccupancyMap, map_key
 from iort.scenario.keys import (
     MAX_ROBOTS,
     NAME_PATTERN,
+    FleetSize,
     Physics,
     Scenario,
     made_up_names,
@@ -158,20 +159,10 @@ class Robot(Hardware):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fleet:
-    size: int | None = key(
-        "How many robots: those listed first, then made-up ones. Null is those listed.",
-        None,
-        minimum=1,
-        maximum=MAX_ROBOTS,
-    )
+class Fleet(FleetSize):
     drone_share: float = key("Of the made-up robots.", 0.4, minimum=0, maximum=1)
     robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
     limits: Limits = key("What the robots can do.", Limits)
-
-    def __post_init__(self) -> None:
-        if self.size is None and not self.robots:
-            raise ImpossibleValueError("size", "the fleet is empty. Give a size, or list robots.")
 
     def members(self) -> tuple[Robot, ...]:
         listed = self.robots[: self.size]
@@ -219,7 +210,7 @@ class Gazebo(Physics):
     drive: Drives = key("How each kind of robot is moved.", Drives)
 
     def __post_init__(self) -> None:
-        if self.drive.drone == "multicopter" and self.step_s > MULTICOPTER_MAX_STEP_S:
+        if self.drive.drone == "multicopter" and (self.step_s or 0) > MULTICOPTER_MAX_STEP_S:
             reason = f"a multicopter is unstable above {MULTICOPTER_MAX_STEP_S} s. Use that."
             raise ImpossibleValueError("step_s", reason)
 
@@ -243,7 +234,7 @@ class DisasterScenario(Scenario):
         refuse_repeats(
             "cells", (f"radio_id {c.radio_id}" for c in self.cells if c.radio_id is not None)
         )
-        refuse_repeats("fleet.robots", (thing.name for thing in (*self.cells, *robots)))
+        refuse_repeats("fleet.robots", [c.name for c in self.cells] + [r.name for r in robots])
         self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
         if len(robots) * len(self.cells) * self.radio.subchannels > MAX_GAINS:
             reason = f"robots times cells times subchannels must be at most {MAX_GAINS:,}."

@@ -34,8 +34,27 @@ def made_up_names(kind: Kind, count: int, taken: Collection[str]) -> list[str]:
 class Physics:
     """The part of the `gazebo` section that does not depend on the setting."""
 
-    step_s: float = key("The physics step.", 0.02, minimum=1e-4, maximum=0.05)
+    step_s: float | None = key(
+        "The physics step. Null suits the fleet.", None, minimum=1e-4, maximum=0.05
+    )
     real_time_factor: float = key("The pace to hold. 0 is flat out.", 1.0, minimum=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FleetSize:
+    """The part of the `fleet` section that does not depend on the setting."""
+
+    size: int | None = key(
+        "How many robots: those listed first, then made-up ones. Null is those listed.",
+        None,
+        minimum=1,
+        maximum=MAX_ROBOTS,
+    )
+    robots: tuple[Any, ...] = ()  # each setting declares its own kind
+
+    def __post_init__(self) -> None:
+        if self.size is None and not self.robots:
+            raise ImpossibleValueError("size", "the fleet is empty. Give a size, or list robots.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,9 +86,9 @@ class Scenario:
     def slots(self) -> int:
         return max(1, round(self.duration_s / self.slot_s))
 
-    def refuse_uneven(self, key_name: str, step_s: float) -> None:
+    def refuse_uneven(self, key_name: str, step_s: float | None) -> None:
         """Poses are reported on a physics step, so a slot must be a whole number of steps."""
-        steps = self.slot_s / step_s
+        steps = self.slot_s / (step_s or self.slot_s)
         if abs(steps - round(steps)) > 1e-6:
             fitting_s = self.slot_s / max(1, round(steps))
             raise ImpossibleValueError(

@@ -11,6 +11,7 @@ from iort.fleet import Limits
 from iort.scenario.keys import (
     MAX_ROBOTS,
     NAME_PATTERN,
+    FleetSize,
     Physics,
     Scenario,
     made_up_names,
@@ -88,19 +89,9 @@ class CarrierLimits(Limits):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fleet:
-    size: int | None = key(
-        "How many robots: those listed first, then made-up ones. Null is those listed.",
-        None,
-        minimum=1,
-        maximum=MAX_ROBOTS,
-    )
+class Fleet(FleetSize):
     robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
     limits: CarrierLimits = key("What the robots can do.", CarrierLimits)
-
-    def __post_init__(self) -> None:
-        if self.size is None and not self.robots:
-            raise ImpossibleValueError("size", "the fleet is empty. Give a size, or list robots.")
 
     def members(self) -> tuple[Robot, ...]:
         listed = self.robots[: self.size]
@@ -144,7 +135,7 @@ class WarehouseScenario(Scenario):
 
     def __post_init__(self) -> None:
         robots = self.fleet.members()
-        refuse_repeats("fleet.robots", (thing.name for thing in (self.station, *robots)))
+        refuse_repeats("fleet.robots", (self.station.name, *(robot.name for robot in robots)))
         self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
         self._refuse_impossible_pace()
         self._refuse_tight_tiles()
