@@ -50,7 +50,7 @@ class Learner(ABC):
         """Transitions as named arrays [transition, ...], from acting with numpy `networks`.
 
         `progress` runs from 0 to 1. Everything random must come from `rng`. An array with no
-        axes is a figure for the learning curves; without any, they show the mean `reward*`.
+        axes is a figure for the learning curves; without any, they show the mean reward.
         """
 
     @abstractmethod

@@ -94,8 +94,7 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
     tables = [job_of(tabular_curve, replace(_tabular(budget), seed=seed)) for seed in train_seeds]
     return Results(
         budget,
-        # The first line of the curves is the fit to shortest paths, which is no epoch.
-        {n: _stacked([one["curves"] for one in own], first=1) for n, own in trained.items()},
+        {n: _stacked([one["curves"] for one in own]) for n, own in trained.items()},
         _stacked(workers.results(tables, "Filling tables")),
         {
             key: [own[first : first + len(seeds)] for first in range(0, len(own), len(seeds))]
@@ -105,8 +104,8 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
     )
 
 
-def _stacked(curves: list[dict[str, list[float]]], first: int = 0) -> Curves:
-    return {name: np.array([one[name][first:] for one in curves]) for name in curves[0]}
+def _stacked(curves: list[dict[str, list[float]]]) -> Curves:
+    return {name: np.array([one[name] for one in curves]) for name in curves[0]}
 
 
 def _world(budget: Budget, robots: int) -> Scenario:

@@ -51,6 +51,7 @@ class HybridSettings(PaperSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class QuantisedSettings(PaperSettings):
+    episodes: int = key("As in the paper, 1.6 times as many as the others have.", 192, minimum=1)
     hidden: tuple[int, ...] = key("The Q network's hidden widths.", (32, 16), **_WIDTHS)
     power_levels: int = key("For each robot.", 2, minimum=1, maximum=MAX_POWER_LEVELS)
 

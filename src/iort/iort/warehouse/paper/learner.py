@@ -56,18 +56,24 @@ class DqnPaperLearner(Learner):
         return self.settings.updates if episode else self.settings.first_updates
 
     def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
+        if progress > 0:
+            steps, score = self._epoch(networks["q"], rng)
+            return joined(steps) | score.figures()
+        worlds = Worlds(self.scenario, self._shape[0], rng)
+        count = -(-self.settings.first_samples // int(np.prod(self._shape)))
+        samples = [self.act(None, worlds, rng)[1] for _ in range(count)]
+        # The curves start with the untrained network, or they would hide what the first fit gains.
+        _, untrained = self._epoch(networks["q"], rng.spawn(1)[0])
+        return joined(samples) | untrained.figures()
+
+    def _epoch(self, q: Layers, rng: np.random.Generator) -> tuple[list[Arrays], Score]:
         worlds, steps = Worlds(self.scenario, self._shape[0], rng), []
-        if progress == 0:
-            for _ in range(-(-self.settings.first_samples // int(np.prod(self._shape)))):
-                steps.append(self.act(None, worlds, rng)[1])
-            # The first fit is no epoch of the learner's own, so the curves leave it blank.
-            return joined(steps) | {"mean_reward": np.array(np.nan)}
         score = Score(self.scenario, self.settings, self._shape)
         while score.seeking.any():
-            moved, transitions = self.act(networks["q"], worlds, rng)
+            moved, transitions = self.act(q, worlds, rng)
             score.add(moved, transitions["reward"])
             steps.append(transitions)
-        return joined(steps) | score.figures()
+        return steps, score
 
     def act(
         self, q: Layers | None, worlds: Worlds, rng: np.random.Generator
