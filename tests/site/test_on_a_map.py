@@ -8,7 +8,10 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from iort.deployment.geofence import Geofence
+from iort.disaster.mobility import DisasterMobility
+from iort.disaster.roster import roster
 from iort.errors import InputError
+from iort.fleet import KinematicFleet
 from iort.loop import run_slots
 from iort.notices import site_notices
 from iort.picture.site_map import site_map
@@ -149,3 +152,12 @@ def test_init_writes_a_scenario_and_never_overwrites(tmp_path, iort, setting):
     assert next(run_slots(load_scenario(tmp_path / "site.yaml"))).links.throughput_bps.any()
     assert "exists" in iort("init", code=2).stderr
     assert (tmp_path / "site.yaml").read_text() == written
+
+
+def test_a_batch_of_worlds_steers_on_a_map(tmp_path):
+    scenario = on_office("disaster", tmp_path, **{"fleet.limits.radius_m": 0.25})
+    robots = roster(scenario, (3,))
+    fleet, mobility = KinematicFleet(robots, scenario.slot_s), DisasterMobility(scenario, robots)
+    path_m = np.array([fleet.step(mobility.motion(s, fleet.poses)).position_m for s in range(100)])
+    assert drawn.least_gap_m(path_m[:, :, :4]) > 0.25
+    assert np.ptp(path_m, axis=0).max(axis=-1).min() > 1

@@ -47,6 +47,7 @@ def _with_alpha(pixels):
     [
         (lambda p: 255 - p, {"negate": 1}),
         (lambda p: 255 - p, {"negate": True, "Mode": "Trinary", "saved_by": "someone"}),
+        (lambda p: p, {"resolution": "0.05", "negate": "0", "origin": ["-12.35", "3.4", "0"]}),
         (lambda p: np.dstack([p] * 3), {"image": "colour.png"}),
         (lambda p: p.astype(np.uint16) * 257, {"image": "deep.png"}),
         (_with_alpha, {"image": "clear.png", "mode": "scale"}),
@@ -131,9 +132,10 @@ def test_clearance_is_the_distance_to_what_is_not_free(x_m, y_m):
     assert found_m == pytest.approx(drawn.least_gap_m(place_m), abs=0.026)
 
 
-def test_walls_are_counted_but_doors_and_unknown_ground_are_not(tmp_path):
+def test_walls_are_counted_but_doors_specks_and_unknown_ground_are_not(tmp_path):
     ends_m = np.array([(-1.5, 7.45), (-1.5, 4.9), (-6, 5), (-9.5, 11.5), (-500, 7.45), (np.nan, 0)])
-    site_map = read_map(drawn.save(tmp_path))
+    drawn.paint(pixels := drawn.office(), drawn.WALL, -3, 7.4, -2.9, 7.5)  # a speck
+    site_map = read_map(drawn.save(tmp_path, pixels))
     assert walls_crossed(site_map, np.array([-8, 7.45]), ends_m).tolist() == [0, 1, 0, 1, 1, 0]
     assert walls_crossed(site_map, np.array([-3, 11]), np.array([0.5, 11])) == 0
 

@@ -10,6 +10,7 @@ from iort.occupancy.keys import OCCUPIED, OccupancyMap
 _SQUARE_M = 0.1
 _MOST_SQUARES_ALONG = 1500
 _STRIDE_SQUARES = 2  # walls are thickened to three squares, so that no stride steps over one
+_SMALLEST_WALL_M2 = 0.3  # once thickened: less is a speck of noise, or a leg of furniture
 _SAMPLES_AT_ONCE = 200_000
 
 
@@ -17,7 +18,7 @@ def walls_crossed(site_map: OccupancyMap, from_m: Floats, to_m: Floats) -> Ints:
     """[...] between points [..., 2 or more], which broadcast. Height is ignored.
 
     Faces within about 0.3 m are one wall, as a laser sees a thick one from both sides. A wall
-    that holds either end is not counted, unknown ground is no wall, and NaN crosses none.
+    that holds either end is not counted, nor is a speck or unknown ground. NaN crosses none.
     """
     walls, side_m = _thick_walls(site_map)
     corner_m = np.array(site_map.origin_m) - 2 * side_m
@@ -61,4 +62,6 @@ def _thick_walls(site_map: OccupancyMap) -> tuple[Bools, float]:
     longest_m = max(site_map.rows, site_map.columns) * site_map.resolution_m
     wanted_m = max(_SQUARE_M, longest_m / _MOST_SQUARES_ALONG)
     walls, side_m = site_map.coarsened(site_map.state == OCCUPIED, wanted_m)
-    return ndimage.maximum_filter(np.pad(walls, 2), size=3), side_m
+    walls = ndimage.maximum_filter(np.pad(walls, 2), size=3)
+    piece = ndimage.label(walls)[0]
+    return walls & (np.bincount(piece.ravel()) * side_m**2 >= _SMALLEST_WALL_M2)[piece], side_m

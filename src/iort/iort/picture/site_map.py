@@ -59,7 +59,7 @@ class SiteMap(ABC):
 
     def _show_map(self, own_map: OccupancyMap) -> None:
         """Unknown ground is drawn as the walls are: neither is driven on."""
-        from iort.occupancy.boxes import MOST_BOXES, WALL_HEIGHT_M, boxes_m
+        from iort.occupancy.boxes import MOST_BOXES, WALL_HEIGHT_M, boxes_m  # they bring scipy
 
         self.outline_m = np.array(own_map.bounds_m)[[*_CORNERS, _CORNERS[0]]]
         self.obstacles_m = boxes_m(own_map, with_unknown=True)[:MOST_BOXES, _CORNERS]

@@ -18,7 +18,7 @@ _TYPE_WORDS = {
     "object": "a section of keys",
     "null": "null",
 }
-_NAME_WORDS = "up to 40 letters, digits and single underscores, starting with a letter"
+_NAME_WORDS = "up to 40 letters (A to Z), digits and single underscores, starting with a letter"
 _BOUND_WORDS = {
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",

@@ -1,5 +1,6 @@
 """Replaces the name of a map or a model with its content, so that a scenario stands alone."""
 
+import functools
 import math
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ def embed_files(values: dict[str, Any], folder: Path, setting: str, *, overrule:
         }[setting]
         site = values["site"] | cleared if overrule else cleared | values["site"]
         values["site"] = site | {"map": plain(site_map)}
+    model_at = functools.cache(read_model)
     for robot in values.get("fleet", {}).get("robots", ()):
         if isinstance(path := robot.get("sim", {}).get("model"), str):
-            robot["sim"]["model"] = plain(read_model(folder / Path(path).expanduser()))
+            robot["sim"]["model"] = plain(model_at(folder / Path(path).expanduser()))

@@ -68,10 +68,19 @@ def parse_yaml(content: bytes | str, origin: str) -> Any:
         return yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if "any token" in str(error.problem) else ""
+        hint = _syntax_hint(str(error.problem), content)
         raise InputError(f"{origin}: {line}{error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{origin}: not readable as text. Save it as UTF-8.") from None
+
+
+def _syntax_hint(problem: str, content: bytes | str) -> str:
+    text = content if isinstance(content, str) else content.decode(errors="ignore")
+    if "any token" in problem:
+        return " Remove the ``` lines." if "```" in text else " Indent with spaces, not tabs."
+    if ":\N{NO-BREAK SPACE}" in text:
+        return " A no-break space follows a colon. Type a plain space there."
+    return ""
 
 
 def _refuse_oversized(content: bytes | str, origin: str) -> None:

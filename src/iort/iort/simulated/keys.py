@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from iort.errors import likely_fix
+from iort.occupancy.keys import MAX_PACKED_CHARACTERS
 from iort.scenario.schema import ImpossibleValueError, key
 from iort.simulated.sdf_model import SdfModel
 
@@ -67,6 +68,14 @@ def refuse_impossible(scenario: Any, why_unreachable: Callable[[Any, Any], str])
         for number, place_m in enumerate(robot.sim.waypoints_m):
             if reason := why_unreachable(robot, place_m):
                 raise ImpossibleValueError(f"fleet.robots.{index}.sim.waypoints_m.{number}", reason)
+    models = [robot.sim.model.sdf for robot in scenario.fleet.robots if robot.sim.model]
+    pixels = scenario.site.map.pixels if scenario.site.map else ""
+    if sum(map(len, (pixels, *models))) > MAX_PACKED_CHARACTERS:
+        raise ImpossibleValueError(
+            "fleet.robots",
+            f"each robot's model and the map together pass the limit of {MAX_PACKED_CHARACTERS:,} "
+            "bytes. Give fewer robots a model, or a simpler one.",
+        )
     robots = {robot.name: robot for robot in scenario.fleet.members()} if scenario.relay else {}
     for index, relayed in enumerate(scenario.relay):
         if relayed.robot not in robots:

@@ -1,5 +1,6 @@
 """A user's own robot model. It may make Gazebo neither load their code nor download anything."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -31,9 +32,7 @@ class SdfModel:
     sdf: str = key("Its text, with whole paths to any meshes.", maxLength=2 * MAX_MODEL_BYTES)
 
     def __post_init__(self) -> None:
-        for element in _model_in(self.sdf).iter():
-            if reason := _why_unsafe(element):
-                raise ImpossibleValueError("sdf", f"<{element.tag}>: {reason}")
+        _refuse_unsafe(self.sdf)
 
     def placed(self, cmd_vel_topic: str) -> tuple[str, float, bool]:
         """What goes inside the robot's <model>, its height at the start, and if it has a drive."""
@@ -67,10 +66,11 @@ def read_model(path: Path) -> SdfModel:
             raise InputError(f"{path}: larger than the limit of {MAX_MODEL_BYTES:,} bytes.")
         model = _model_in(path.read_bytes())
         for element in list(model.iter()):
+            element.text, element.tail = (element.text or "").strip(), None
             # A material's script is for Gazebo Classic alone.
             element[:] = [c for c in element if (element.tag, c.tag) != ("material", "script")]
         for element in filter(_names_a_file, model.iter()):
-            element.text = _local((element.text or "").strip(), path.absolute().parent)
+            element.text = _local(element.text or "", path.absolute().parent)
         return SdfModel(file=path.name, sdf=ElementTree.tostring(model, "unicode"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
@@ -117,6 +117,13 @@ def _system(element: Element) -> str:
     name = element.get("filename", "").removeprefix("lib").removesuffix(".so")
     ours = element.tag == "plugin" and name.startswith("gz-sim-") and name.endswith("-system")
     return name.removeprefix("gz-sim-").removesuffix("-system") if ours else ""
+
+
+@functools.lru_cache(maxsize=16)  # a whole fleet may share one model
+def _refuse_unsafe(text: str) -> None:
+    for element in _model_in(text).iter():
+        if reason := _why_unsafe(element):
+            raise ImpossibleValueError("sdf", f"<{element.tag}>: {reason}")
 
 
 def _why_unsafe(element: Element) -> str:

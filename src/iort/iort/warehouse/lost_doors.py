@@ -1,9 +1,8 @@
 """Finds the doors of a map that a robot fits through, and that the grid of tiles does not."""
 
-import math
-
 import numpy as np
 from scipy.sparse import csgraph, csr_matrix
+from scipy.spatial import KDTree
 
 from iort.arrays import Bools, Ints
 from iort.occupancy.passages import passages
@@ -37,10 +36,12 @@ def lost_doors_m(site: Site, radius_m: float) -> list[tuple[float, float]]:
     here, there = here[easiest], there[easiest]
     first = np.sort(np.unique(tile[here] * grid.tiles + tile[there], return_index=True)[1])
     lost = first[~_near(grid, tile[here[first]], tile[there[first]])]
-    doors_m: list[tuple[float, float]] = []
-    for x_m, y_m in clearance.position_m(here[lost]).tolist():
-        if all(math.dist((x_m, y_m), d) > _SAME_DOOR_TILES * grid.tile_m for d in doors_m):
+    doors_m, places_m = [], clearance.position_m(here[lost])
+    tree, named = KDTree(places_m), np.zeros(len(lost), dtype=bool)
+    for index, (x_m, y_m) in enumerate(places_m.tolist()):
+        if not named[index]:
             doors_m.append((x_m, y_m))
+            named[tree.query_ball_point((x_m, y_m), _SAME_DOOR_TILES * grid.tile_m)] = True
     return doors_m
 
 

@@ -41,7 +41,7 @@ class WarehouseRadio:
             power_w=sent.power_w,
             sinr=sinr,
             rate_bps_hz=np.log2(1 + sinr),
-            throughput_bps=sent.delivered_packets * self._packet_bps,
+            throughput_bps=sent.delivered_packets.astype(np.float64) * self._packet_bps,
             qos_met=self._queue_packets == 0,
             queue_packets=self._queue_packets,
             wanted_velocity_mps=np.full((robots, 3), np.nan),
