@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ MOVE_OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])  # in column
 FARTHEST_STEPS = 2**16 - 1  # fields are uint16, since every robot holds one
 CACHE_BYTES = 4_000_000  # of fields kept by goal: all of a small floor's
 
+Window = tuple[slice, slice]  # some rows and some columns
+WHOLE_FLOOR: Window = (slice(None), slice(None))
+
 
 class Grid:
     """Robots work in the largest connected part of the free floor. The rest is cut off."""
@@ -30,7 +33,8 @@ class Grid:
         self.clearance = tiling.clearance if tiling else None
         self.rows, self.columns = free.shape
         self.tiles, self.tile_m, self.free = free.size, tile_m, free.ravel()
-        row, column = np.divmod(np.arange(self.tiles), self.columns)
+        self.number: Ints = np.arange(self.tiles).reshape(free.shape)  # [row, column]
+        self.row, self.column = row, column = np.divmod(self.number.ravel(), self.columns)
         self.centre_m: Floats = (np.column_stack([column, row]) + 0.5) * tile_m  # [tile, 2]
         self.centre_m += self.origin_m
         self._colour = (row + column) % 2 == 1
@@ -41,8 +45,9 @@ class Grid:
             passable &= tiling.clear[2 * row[:, None] + 1 + north, 2 * column[:, None] + 1 + east]
         # [tile, move]: where each move ends, or -1 at a wall or a rack.
         self.neighbour: Ints = np.where(passable, ahead, -1)
-        self._edge_start, move = np.nonzero(passable[:, 1:])
-        edges = (self._edge_start, ahead[self._edge_start, move + 1])
+        self._exits = passable[:, 1:].reshape(*free.shape, -1)  # [row, column, move but waiting]
+        start, move = np.nonzero(passable[:, 1:])
+        edges = (start, ahead[start, move + 1])
         self._graph = csr_matrix((np.ones(len(move)), edges), shape=(self.tiles, self.tiles))
         _, part = csgraph.connected_components(self._graph, directed=False)
         largest = np.bincount(part[self.free], minlength=1).argmax()
@@ -80,21 +85,37 @@ class Grid:
             return "is on a tile that is too near a wall"
         return "" if self.reachable[tile] else "is cut off from the main floor by walls"
 
-    def routes_to(self, goal: int, tile_cost: Floats) -> tuple[Floats, NDArray[Any]]:
-        """[tile] each: the least sum of `tile_cost` over the tiles entered, and the next tile."""
+    def routes_to(
+        self, goal: int, tile_cost: Floats, window: Window = WHOLE_FLOOR
+    ) -> tuple[Floats, Ints]:
+        """The least sum of `tile_cost` over the tiles entered, and the next tile.
+
+        Routes keep within `window`. All three arrays are for its tiles, row by row.
+        """
+        tiles, exits = self.number[window].ravel(), self._exits[window].copy()
+        exits[:, -1, 0] = exits[-1, :, 1] = exits[:, 0, 2] = exits[0, :, 3] = False
+        # Each tile gets four edges, which is quick to build: a way that is shut leads back to it.
+        own = np.arange(len(tiles) + 1, dtype=np.int32)
+        stride = (MOVE_OFFSETS[1:] @ (1, exits.shape[1])).astype(np.int32)
+        end = (exits.reshape(len(exits), -1) * np.tile(stride, exits.shape[1])).ravel()
+        end += own[:-1].repeat(4)
         # The search spreads from the goal, so an edge costs the tile that it starts on.
-        graph = csr_matrix(self._graph)
-        graph.data = tile_cost[self._edge_start]
-        cost, next_tile = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
-        return cost, np.where(next_tile < 0, goal, next_tile)
+        graph = csr_matrix((tile_cost.repeat(4), end, 4 * own), shape=(len(tiles), len(tiles)))
+        source = tiles.searchsorted(goal)
+        cost, onward = csgraph.dijkstra(graph, indices=source, return_predecessors=True)
+        return cost, tiles[np.where(onward < 0, source, onward)]
 
     def cheapest_shortest_routes_to(
-        self, goal: int, tile_cost: Floats
-    ) -> tuple[Floats, NDArray[Any]]:
-        """As `routes_to`, but among shortest routes alone. The cost is 0 where none leads."""
+        self, goal: int, tile_cost: Floats, window: Window = WHOLE_FLOOR
+    ) -> tuple[Floats, Ints]:
+        """As `routes_to`, but among shortest routes alone. The cost is 0 where none leads.
+
+        Here `tile_cost` is for the whole floor.
+        """
         # Scaled so that no route's costs add up to a step: they become the sum's fraction.
         scale = self.tiles * (tile_cost.max() or 1.0)
-        total, next_tile = self.routes_to(goal, 1 + tile_cost / scale)
+        inside = tile_cost.reshape(self.number.shape)[window]
+        total, next_tile = self.routes_to(goal, (1 + inside / scale).ravel(), window)
         return np.modf(total)[0] * scale, next_tile
 
     def steps_round(self, goal: int, obstacles: frozenset[int] = frozenset()) -> NDArray[np.uint16]:

@@ -58,7 +58,7 @@ class Forecast:
     def __init__(self, survey: Survey, floor: Floor) -> None:
         self._survey, grid, rings = survey, survey.grid, survey.uplink.rings
         self._world = np.arange(len(floor.tile))[:, None]
-        survey.routes.aim(floor.goal.ravel(), floor.has_task.ravel())
+        survey.routes.aim(floor)
         self._tile = here = floor.tile[..., None]
         self._ahead = ahead = np.where(floor.steps_to_go >= 0, grid.neighbour[floor.tile], here)
         path = survey.routes.follow(survey.robot, ahead, _HORIZON)  # [step, route, *ahead.shape]

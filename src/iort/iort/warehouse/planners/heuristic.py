@@ -11,6 +11,7 @@ from iort.scenario.schema import key
 from iort.warehouse.contract import Floor, Moves
 from iort.warehouse.grid import grid_of
 from iort.warehouse.planners.shortest import unless_stalled
+from iort.warehouse.planners.windows import Windows
 from iort.warehouse.scenario import WarehouseScenario
 from iort.warehouse.uplink import Uplink
 
@@ -39,7 +40,7 @@ class Heuristic(Allocator[Floor, Moves]):
         self._radio_cost = self._settings.cost_per_w * uplink.expected_power_w(distance_m, walls)
         self._radio_cost += uplink.silence_chance(distance_m, walls)
         self._load: Floats | None = None
-        self._cost_to_go = np.zeros((robots, grid.tiles), dtype=np.float32)
+        self._cost_to_go = Windows(grid, robots, np.float32, self._settings.replan_steps)
         self._goal = np.full(robots, -1)
         self._steps = 0
 
@@ -47,7 +48,9 @@ class Heuristic(Allocator[Floor, Moves]):
         present = self._uplink.robots_by_ring(self._ring[floor.tile])
         self._replan(floor, present)
         ahead = self._grid.neighbour[floor.tile]
-        cost = np.take_along_axis(self._cost_to_go, ahead, axis=-1).astype(np.float64)
+        possible = np.where(ahead >= 0, ahead, floor.tile[:, None])
+        index = self._cost_to_go.index(np.arange(len(ahead))[:, None], possible)
+        cost = self._cost_to_go.values[index].astype(np.float64)
         steps = np.where(floor.steps_to_go >= 0, floor.steps_to_go, np.inf)
         rank = np.empty_like(cost)
         # One after another, so that two robots do not both take a ring's last place.
@@ -68,8 +71,9 @@ class Heuristic(Allocator[Floor, Moves]):
         crowding = (self._load / self._uplink.capacity_robots) ** settings.load_exponent
         tile_cost = self._radio_cost + crowding[self._ring]
         due = (np.arange(len(floor.goal)) + self._steps) % settings.replan_steps == 0
-        for robot in np.flatnonzero(floor.has_task & (due | (floor.goal != self._goal))):
-            beyond, _ = self._grid.cheapest_shortest_routes_to(floor.goal[robot], tile_cost)
-            self._cost_to_go[robot] = tile_cost + beyond
-            self._goal[robot] = floor.goal[robot]
+        due = floor.has_task & (due | (floor.goal != self._goal))
+        for robot, window, values in self._cost_to_go.renew(floor, due):
+            beyond, _ = self._grid.cheapest_shortest_routes_to(floor.goal[robot], tile_cost, window)
+            values[:] = tile_cost[self._grid.number[window].ravel()] + beyond
+        self._goal = np.where(floor.has_task, floor.goal, -1)
         self._steps += 1

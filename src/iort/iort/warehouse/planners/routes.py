@@ -1,12 +1,16 @@
-"""Two shortest routes from every tile to each robot's goal, which bracket its choices."""
+"""Two shortest routes to each robot's goal from the tiles around it, which bracket its choices."""
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints
+from iort.arrays import Floats, Ints
+from iort.warehouse.contract import Floor
 from iort.warehouse.grid import MOVE_OFFSETS, Grid
+from iort.warehouse.planners.windows import Windows
 from iort.warehouse.uplink import Uplink
 
 INNER, OUTER = 0, 1
+_SPARE_STEPS = 2
+_TILE = np.dtype([("power_to_go_w", np.float32), ("move", np.int8, 2)])
 
 
 class Routes:
@@ -24,33 +28,36 @@ class Routes:
         self._nearness_m = distance_m.max() - distance_m
         self._goal = np.full(robots, -1)
         self._stride = MOVE_OFFSETS @ (1, grid.columns)  # what each move adds to a tile's number
-        self._move = np.zeros((2, robots, grid.tiles), dtype=np.int8)
-        self._power_to_go_w = np.zeros((robots, grid.tiles), dtype=np.float32)
+        self._move_adding = np.zeros(2 * grid.tiles, dtype=np.int8)  # the reverse, or else waiting
+        self._move_adding[self._stride] = np.arange(len(self._stride))
+        self._windows = Windows(grid, robots, _TILE, _SPARE_STEPS)
 
-    def aim(self, goal: Ints, has_task: Bools) -> None:
-        """Searches again for the robots whose goal has changed. One with none stays put."""
-        goal, tiles = np.where(has_task, goal, -1), np.arange(self._grid.tiles)
+    def aim(self, floor: Floor) -> None:
+        """Searches again for robots that have strayed or have a new goal. One with none stays."""
+        goal = np.where(floor.has_task, floor.goal, -1).ravel()
         search = self._grid.cheapest_shortest_routes_to
-        for robot in np.flatnonzero(goal != self._goal):
-            self._move[:, robot] = self._power_to_go_w[robot] = 0
-            if goal[robot] >= 0:
-                self._power_to_go_w[robot], inner = search(goal[robot], self.power_w)
-                stride = np.array([inner, search(goal[robot], self._nearness_m)[1]]) - tiles
-                for move, added in enumerate(self._stride):
-                    self._move[:, robot][stride == added] = move
+        for robot, window, values in self._windows.renew(floor, goal != self._goal):
+            if goal[robot] < 0:
+                values[:] = 0
+                continue
+            values["power_to_go_w"], inner = search(goal[robot], self.power_w, window)
+            _, outer = search(goal[robot], self._nearness_m, window)
+            tiles = self._grid.number[window].ravel()
+            values["move"][:, INNER] = self._move_adding[inner - tiles]
+            values["move"][:, OUTER] = self._move_adding[outer - tiles]
         self._goal = goal
 
     def follow(self, robot: Ints, tile: Ints, steps: int) -> Ints:
         """[step, route, ...]: `tile`, and the tiles after it. A route stays on its goal."""
-        move, tiles = self._move.ravel(), self._grid.tiles
-        first = np.stack([robot, robot + len(self._goal)]) * tiles
+        move, route = self._windows.values["move"], np.arange(2).reshape(2, *[1] * tile.ndim)
         path = np.empty((steps, 2, *tile.shape), dtype=np.int64)
         path[0] = tile
         for step in range(1, steps):
-            path[step] = path[step - 1] + self._stride[move[first + path[step - 1]]]
+            here = path[step - 1]
+            path[step] = here + self._stride[move[self._windows.index(robot, here), route]]
         return path
 
     def extra_power_w(self, robot: Ints, tile: Ints, after: Ints) -> Floats:
         """What a move adds to the sum of expected power over the steps of the inner route."""
-        to_go_w = self._power_to_go_w
-        return self.power_w[after] + to_go_w[robot, after] - to_go_w[robot, tile]
+        to_go_w, index = self._windows.values["power_to_go_w"], self._windows.index
+        return self.power_w[after] + to_go_w[index(robot, after)] - to_go_w[index(robot, tile)]
