@@ -24,10 +24,23 @@ def _region(cells: int) -> dict[str, Any]:
     return {"cells": listed, "site.radius_m": radius_m}
 
 
+def _large_warehouse() -> dict[str, Any]:
+    """The preset's room for each of 100 robots, and a station that reaches as much of it.
+
+    With the preset's radio, a third of this floor would be out of range. So the noise is lowered
+    by the path loss that the larger distances add.
+    """
+    preset: Any = load_scenario("warehouse")
+    tiles = 316
+    added_loss_db = 10 * preset.radio.path_loss_exponent * math.log10(tiles / preset.site.columns)
+    noise_dbm_hz = preset.radio.noise_dbm_hz - added_loss_db
+    return {"site.columns": tiles, "site.rows": tiles, "radio.noise_dbm_hz": noise_dbm_hz}
+
+
 def scenario_of(setting: str, robots: int, **overrides: Any) -> Any:
     preset, site = setting, {}
     if setting == "disaster" and robots > 5:
         preset, site = "disaster_city", _region(190) if robots > 100 else {}
     elif robots > 100:
-        site = {"site.columns": 316, "site.rows": 316}  # the preset's room for each of 100 robots
+        site = _large_warehouse()
     return load_scenario(preset, {**site, "fleet.size": robots, "seed": 2000, **overrides})
