@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iort.allocator import make_allocator
+from iort.allocator import caveats, make_allocator, weights_in_use
+from iort.disaster.allocators.mpdqn import POLICY
 from iort.disaster.figures import DisasterFigures
 from iort.disaster.impairments import Interruptions, Reports
 from iort.disaster.propagation import Shadowing, obstacles_crossed
@@ -13,8 +14,10 @@ from iort.envs.disaster_game import DisasterGame
 from iort.errors import InputError
 from iort.loop import run_slots
 from iort.scenario.loading import load_scenario
+from iort.scenario.schema import plain
 from iort.slot import Poses
 from iort.units import to_db
+from iort.weights import load_weights
 
 
 @given(st.integers(0, 10**6))
@@ -87,6 +90,16 @@ def test_a_cost_cuts_handovers_and_a_margin_raises_qos(allocator):
     assert preset["qos_share"] > figures(allocator, qos_margin=1)["qos_share"] + 0.05
 
 
+def test_the_field_has_weights_that_were_trained_on_its_radio():
+    scenario = load_scenario("disaster_field")
+    metadata = load_weights(weights_in_use(scenario), POLICY).metadata
+    trained = metadata["trained_on"]["radio"]
+    assert trained == {name: plain(scenario.radio)[name] for name in trained}
+    assert metadata["command"].startswith("iort train disaster_field")
+    assert caveats(scenario) == []
+    assert weights_in_use(load_scenario("disaster_town")).name == "mpdqn.npz"
+
+
 def test_an_environment_meets_the_same_field_as_a_run():
     scenario = load_scenario("disaster_field", {"duration_s": 1, "seed": 5})
     game, rng = DisasterGame(scenario, (), "flat"), np.random.default_rng(0)
@@ -110,3 +123,14 @@ def test_a_batch_of_worlds_has_the_field_and_what_cannot_be_modelled_is_refused(
     assert (first[0] != first[1]).any()
     with pytest.raises(InputError, match="keep_connected: an environment cannot"):
         DisasterGame(load_scenario("disaster", {"mobility.keep_connected": True}), ())
+
+
+def test_the_walls_of_a_map_are_crossed_too(tmp_path):
+    pixels = np.full((40, 200), 254, dtype=np.uint8)
+    pixels[:, [60, 61, 140, 141]] = 0
+    (tmp_path / "floor.pgm").write_bytes(b"P5 200 40 255\n" + pixels.tobytes())
+    keys = "resolution: 0.1\norigin: [0, 0, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.19"
+    (tmp_path / "floor.yaml").write_text(f"image: floor.pgm\n{keys}\n")
+    site = load_scenario("disaster", {"site.map": str(tmp_path / "floor.yaml")}).site
+    robot_m = np.array([[[3.0, 2, 0], [10, 2, 0], [18, 2, 0]]])
+    assert obstacles_crossed(site, robot_m, np.array([[1.0, 2, 0]])).tolist() == [[[0], [1], [2]]]

@@ -127,3 +127,21 @@ def test_faults_and_absent_robots_reach_the_timeline(browser, tmp_path):
         page.mouse.click(rows["x"] + 0.76 * rows["width"], rows["y"] + 0.9 * rows["height"])
         page.wait_for_selector("#verdict:has-text('drone_2')")
         assert page.inner_text("#clock") in ("1.4 s", "1.5 s")
+
+
+def test_the_report_explains_walls_a_handover_and_a_failed_cell(browser, iort, tmp_path):
+    events = "events=[{time_s: 0.2, cell: sbs_1, action: fail}]"
+    options = ("--duration", 0.5, "--allocator", "nearest", "--set", events)
+    iort("simulate", "disaster_field", *options, "--out", ".")
+    moved = next(row["robot"] for row in rows_at(tmp_path, 0.1) if row["cell"] == "0")
+    with opened(browser, tmp_path) as page:
+        page.fill("#slider", "1")
+        assert "(down)" not in page.text_content("#map")
+        page.fill("#slider", "2")
+        page.select_option("#robot", moved)
+        told = explanation(page)
+        assert "sbs_1 (down)" in page.text_content("#map")
+        assert "its handover limits it" in page.inner_text("#verdict")
+        assert told["Lost to a handover"] == "50 % of the slot"
+        assert float(told["...from walls and ruins"].split()[0]) % 8 == 0
+        assert "...from shadowing" in told

@@ -59,11 +59,19 @@ class Mpdqn(Search):
     """The search, with Q to judge its moves and the actor to give each its power."""
 
     shipped_weights = Path(__file__).with_name("mpdqn.npz")
+    field_weights = Path(__file__).with_name("mpdqn_field.npz")
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         path = self.weights_file(scenario) or self.shipped_weights
         self._weights = load_weights(path, POLICY)
+
+    @classmethod
+    def weights_file(cls, scenario: Any) -> Path | None:
+        """A handover's cost changes what a move is worth, so it has weights of its own."""
+        if scenario.radio.handover_cost_bps_hz and not scenario.allocator.weights:
+            return cls.field_weights
+        return super().weights_file(scenario)
 
     def caveats(self) -> list[str]:
         scenario: Any = self.scenario
