@@ -23,7 +23,7 @@ from iort_bringup.stack import DRAWERS, WINDOW, Stack, simulation
 
 _SWITCHES = {"true": True, "1": True, "false": False, "0": False, "": None}
 _TEXTS = ("allocator", "weights", "map")  # not read as YAML
-_PROCESS_OPTIONS = {"output": "screen", "sigterm_timeout": "2", "sigkill_timeout": "1"}
+_PROCESS_OPTIONS = {"output": "screen", "sigterm_timeout": "3", "sigkill_timeout": "1.5"}
 _DESCRIPTIONS = {
     "scenario": "A preset's name, or a YAML file.",
     "sim": "gazebo, or kinematic for robots without physics.",
