@@ -35,6 +35,9 @@ class Allocator(ABC, Generic[Question, Answer]):
     @abstractmethod
     def allocate(self, observation: Question, /) -> Answer: ...
 
+    def warm_up(self) -> None:
+        """Slow work that spares the first slot, under ROS. It must change no answer."""
+
     def caveats(self) -> list[str]:
         """Sentences to show at the start, such as a range that training did not cover."""
         return []

@@ -28,6 +28,7 @@ class AllocatorNode(ScenarioNode):
         given = self.declare_parameter("allocator", "").value
         self._first = self._named(user_code.allow(given)) if given else self.scenario
         self._allocator = make_allocator(self._first)
+        self._allocator.warm_up()
         self._chosen, self._run = self._first, ""
         self._question: Any = None
         self._answers = self._exchange.answers.publisher(self)

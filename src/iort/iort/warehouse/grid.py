@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MOVES = ("wait", "east", "north", "west", "south")
 WAIT = 0
 MOVE_OFFSETS = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])  # in columns and rows
-FARTHEST_STEPS = 2**16 - 1  # fields are uint16, since every robot holds one
+FARTHEST_STEPS = 2**16 - 1  # fields are uint16, since every robot holds part of one
 CACHE_BYTES = 4_000_000  # of fields kept by goal: all of a small floor's
 
 Window = tuple[slice, slice]  # some rows and some columns
@@ -34,7 +34,9 @@ class Grid:
         self.rows, self.columns = free.shape
         self.tiles, self.tile_m, self.free = free.size, tile_m, free.ravel()
         self.number: Ints = np.arange(self.tiles).reshape(free.shape)  # [row, column]
-        self.row, self.column = row, column = np.divmod(self.number.ravel(), self.columns)
+        row, column = np.divmod(self.number.ravel(), self.columns)
+        self.row: Ints = row  # [tile]
+        self.column: Ints = column
         self.centre_m: Floats = (np.column_stack([column, row]) + 0.5) * tile_m  # [tile, 2]
         self.centre_m += self.origin_m
         self._colour = (row + column) % 2 == 1

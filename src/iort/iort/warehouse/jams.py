@@ -1,5 +1,6 @@
 """Clears the jams that the shield's rules cannot, such as a crowd in a dead end that forks."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,25 +20,24 @@ class JamClearer:
     and the ties are drawn anew for each attempt, so that no attempt fails the same way for ever.
     """
 
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, steps_to: Callable[[int], Any]) -> None:
+        """`steps_to` gives the steps [tile] to a goal."""
+        self._grid, self._steps_to = grid, steps_to
         self._rng = np.random.default_rng(0)  # only breaks ties, so it needs no stream of the seed
         self._robot = self._goal = -1
         self._tries = self._steps_left = self._reach_tiles = 0
 
     def overrule(
-        self, tile: Ints, goal: Ints, steps: Any, stalled: Ints, ranking: Ints, order: Ints
+        self, tile: Ints, goal: Ints, trying: Bools, stalled: Ints, ranking: Ints, order: Ints
     ) -> tuple[Ints, Ints, Ints]:
         """The goals, rankings and order for the shield, which are those given unless in a jam.
 
-        `goal` is -1 for a robot that is not going anywhere. `steps` is [robot, tile], to its goal.
+        `goal` is -1 for a robot that is going nowhere. One that is `trying` wants to get nearer.
         """
         if self._steps_left and goal[self._robot] == self._goal:
             self._steps_left -= 1
-            return self._cleared(tile, goal, steps[self._robot], ranking, order)
+            return self._cleared(tile, goal, self._steps_to(self._goal), ranking, order)
         self._steps_left = 0
-        robots, wanted = np.arange(len(tile)), self._grid.neighbour[tile, ranking[:, 0]]
-        trying = (goal >= 0) & (wanted >= 0) & (steps[robots, wanted] < steps[robots, tile])
         self._watch(trying, goal, stalled, order)
         return goal, ranking, order
 

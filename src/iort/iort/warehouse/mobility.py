@@ -18,20 +18,24 @@ from iort.warehouse.tracking import Tracker
 from iort.warehouse.traffic import Traffic
 
 
+def first_traffic(scenario: WarehouseScenario) -> Traffic:
+    """Robots on their start tiles, with their first goals."""
+    grid, start = grid_of(scenario.site), roster(scenario).start
+    drawing = range(len(start.robot)) if scenario.mobility.tasks == "random" else ()
+    task_rngs = [generator(scenario.seed, Stream.TASKS, robot) for robot in drawing]
+    return Traffic(grid, grid.tile_at(start.position_m), task_rngs)
+
+
 class WarehouseMobility:
     """Steps follow the slot's number, so a late robot or planner never holds up the clock."""
 
     def __init__(self, scenario: WarehouseScenario) -> None:
-        start = roster(scenario).start
-        self._grid, self._names = grid_of(scenario.site), start.robot
+        self._grid, self._names = grid_of(scenario.site), roster(scenario).start.robot
         self._slots_per_step = scenario.slots_per_step
         self._step_s = scenario.slots_per_step * scenario.slot_s
         self._stuck_after_steps = scenario.mobility.stuck_after_steps
-        drawing = range(len(start.robot)) if scenario.mobility.tasks == "random" else ()
-        task_rngs = [generator(scenario.seed, Stream.TASKS, robot) for robot in drawing]
-        tile = self._grid.tile_at(start.position_m)
-        self._traffic = Traffic(self._grid, tile, task_rngs)
-        self._tracker = Tracker(scenario, tile)
+        self._traffic = first_traffic(scenario)
+        self._tracker = Tracker(scenario, self._traffic.tile)
         self._step = -1
         self._planned: Bools | None = None  # where some robots are not
         self._closed_tiles: set[int] = set()

@@ -1,11 +1,14 @@
 """The fleet step by step: who is on which tile, their tasks, and who gives way to whom."""
 
 from collections.abc import Sequence, Set
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iort.arrays import Bools, Ints
 from iort.warehouse.contract import Floor, Moves
+from iort.warehouse.distances import Distances
 from iort.warehouse.grid import Grid
 from iort.warehouse.jams import JamClearer
 from iort.warehouse.shield import shielded
@@ -24,9 +27,9 @@ class Traffic:
         self.has_task: Bools = np.zeros(robots, dtype=bool)
         self.tasks_done, self.finished_task_steps = np.zeros((2, robots), dtype=np.int64)
         self._grid, self._task_rngs = grid, task_rngs
-        self._robots, self._jams = np.arange(robots), JamClearer(grid)
+        self._robots, self._jams = np.arange(robots), JamClearer(grid, self._steps_to)
         self._obstacles: frozenset[int] = frozenset()
-        self._steps = np.zeros((robots, grid.tiles), dtype=np.uint16)  # to each robot's goal
+        self._distances = Distances(grid, robots)
         self._task_steps, self._stalled, self._nearest = np.zeros((3, robots), dtype=np.int64)
         for robot in range(len(task_rngs)):
             self.draw_goal(robot)
@@ -45,7 +48,7 @@ class Traffic:
 
     def floor(self, slot: int, time_s: float, names: tuple[str, ...], queue_packets: Ints) -> Floor:
         ahead = self._grid.neighbour[self.tile]
-        steps = self._steps[self._robots[:, None], ahead].astype(np.int64)
+        steps = self._steps_from(ahead)
         steps = np.where(self.has_task[:, None], steps, ahead != self.tile[:, None])
         return Floor(
             slot=slot,
@@ -68,13 +71,17 @@ class Traffic:
         late = self.leaving >= 0
         holding = late if placed is None else late & placed
         closed = {*self.tile[holding].tolist(), *self.leaving[holding].tolist(), *self._obstacles}
+        # From each robot's tile, and from the one that it most wants.
+        wanted = self._grid.neighbour[self.tile, moves.ranking[:, 0]]
+        steps, steps_after = self._steps_from(np.array([self.tile, wanted]).T).T
         working = self.has_task
         if self._obstacles:  # a robot that cannot get through must not stand in others' way
-            working = working & (self._steps[self._robots, self.tile] < self._grid.closed_steps)
+            working = working & (steps < self._grid.closed_steps)
         order = np.argsort(np.where(working, -self._task_steps, 1), kind="stable")
         goal = np.where(working & ~late, self.goal, -1)
+        trying = (goal >= 0) & (wanted >= 0) & (steps_after < steps)
         goal, ranking, order = self._jams.overrule(
-            self.tile, goal, self._steps, self._stalled, moves.ranking, order
+            self.tile, goal, trying, self._stalled, moves.ranking, order
         )
         rows = self._robots if placed is None else np.flatnonzero(placed)
         order = order if placed is None else rows.searchsorted(order[placed[order]])
@@ -85,7 +92,7 @@ class Traffic:
 
     def finish_step(self) -> None:
         """Ends a step, once `leaving` says who is late. A robot on its goal gets its next."""
-        steps = self._steps[self._robots, self.tile]
+        steps = self._steps_from(self.tile[:, None])[:, 0]
         self._task_steps += 1
         self._stalled = np.where(steps < self._nearest, 0, self._stalled + 1)
         self._nearest = np.minimum(self._nearest, steps)
@@ -103,6 +110,21 @@ class Traffic:
         self.set_goal(robot, int(goal))
 
     def _route(self, robot: int) -> None:
-        self._steps[robot] = self._grid.steps_to(int(self.goal[robot]), self._obstacles)
-        self._nearest[robot] = self._steps[robot, self.tile[robot]]
-        self._stalled[robot] = 0
+        self._nearest[robot], self._stalled[robot] = self._search(robot), 0
+
+    def _search(self, robot: int) -> int:
+        """Renews the robot's distances, and gives that from its own tile."""
+        tile, goal = int(self.tile[robot]), int(self.goal[robot])
+        steps = self._steps_to(goal)
+        self._distances.keep(robot, tile, goal, steps)
+        return int(steps[tile])
+
+    def _steps_to(self, goal: int) -> NDArray[Any]:
+        return self._grid.steps_to(goal, self._obstacles)
+
+    def _steps_from(self, tile: Ints) -> Ints:
+        """[robot, n]: to the goal of a robot with a task, from tiles on or beside its own."""
+        for robot in self._distances.strayed(self.tile):
+            if self.has_task[robot]:
+                self._search(robot)
+        return self._distances.at(tile)

@@ -25,7 +25,8 @@ class Windows:
         # Windows lie end to end. The rest is never touched, so it takes no memory.
         self.values: NDArray[Any] = np.zeros(robots * grid.tiles, dtype)
         self._low, self._high = np.zeros((2, robots, 2), dtype=np.int64)  # as row and column
-        self._start, self._size, self._width, self._offset = np.zeros((4, robots), dtype=np.int64)
+        self._start, self._size, self._width = np.zeros((3, robots), dtype=np.int64)
+        self._offset: Ints = self._start.copy()  # where tile 0 would be
         self._end = 0
 
     def renew(self, floor: Floor, due: Bools) -> Iterator[tuple[int, Window, NDArray[Any]]]:
@@ -43,8 +44,7 @@ class Windows:
     def index(self, robot: Ints, tile: Ints) -> Ints:
         """Into `values`, for tiles beside the robot or on a shortest route from one of those."""
         grid = self._grid
-        index: Ints = self._offset[robot] + grid.row[tile] * self._width[robot] + grid.column[tile]
-        return index
+        return self._offset[robot] + grid.row[tile] * self._width[robot] + grid.column[tile]
 
     def _bounds(self, floor: Floor, spare_steps: int) -> tuple[Ints, Ints]:
         """[robot, 2] each. To leave the box between its ends by a tile costs a route two steps."""
