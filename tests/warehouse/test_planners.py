@@ -8,7 +8,7 @@ from iort.errors import InputError
 from iort.scenario.loading import load_scenario
 from iort.warehouse.contract import stacked
 from iort.warehouse.grid import Grid, grid_of
-from iort.warehouse.mobility import first_traffic
+from iort.warehouse.mobility import first_floor
 from iort.warehouse.planners.features import Forecast, Survey
 from iort.warehouse.roster import start_tiles
 from iort.warehouse.traffic import Traffic
@@ -117,8 +117,7 @@ def test_qlearning_refuses_tables_that_would_not_fit():
 
 def test_warming_up_changes_no_answer_and_leaves_the_first_step_no_search(small, monkeypatch):
     scenario = small(allocator__name="dqn")
-    traffic = first_traffic(scenario)
-    floor = traffic.floor(0, 0.0, (), np.zeros_like(traffic.tile))
+    floor = first_floor(scenario)
     expected, warm = make_allocator(scenario).allocate(floor), make_allocator(scenario)
     warm.warm_up()
     monkeypatch.delattr(Grid, "routes_to")

@@ -1,6 +1,5 @@
 """Clears the jams that the shield's rules cannot, such as a crowd in a dead end that forks."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,9 +19,9 @@ class JamClearer:
     and the ties are drawn anew for each attempt, so that no attempt fails the same way for ever.
     """
 
-    def __init__(self, grid: Grid, steps_to: Callable[[int], Any]) -> None:
-        """`steps_to` gives the steps [tile] to a goal."""
-        self._grid, self._steps_to = grid, steps_to
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self.obstacles: frozenset[int] = frozenset()  # which routes go round
         self._rng = np.random.default_rng(0)  # only breaks ties, so it needs no stream of the seed
         self._robot = self._goal = -1
         self._tries = self._steps_left = self._reach_tiles = 0
@@ -36,7 +35,8 @@ class JamClearer:
         """
         if self._steps_left and goal[self._robot] == self._goal:
             self._steps_left -= 1
-            return self._cleared(tile, goal, self._steps_to(self._goal), ranking, order)
+            steps = self._grid.steps_to(self._goal, self.obstacles)
+            return self._cleared(tile, goal, steps, ranking, order)
         self._steps_left = 0
         self._watch(trying, goal, stalled, order)
         return goal, ranking, order

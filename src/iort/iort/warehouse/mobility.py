@@ -18,12 +18,18 @@ from iort.warehouse.tracking import Tracker
 from iort.warehouse.traffic import Traffic
 
 
-def first_traffic(scenario: WarehouseScenario) -> Traffic:
+def _first_traffic(scenario: WarehouseScenario) -> Traffic:
     """Robots on their start tiles, with their first goals."""
     grid, start = grid_of(scenario.site), roster(scenario).start
     drawing = range(len(start.robot)) if scenario.mobility.tasks == "random" else ()
     task_rngs = [generator(scenario.seed, Stream.TASKS, robot) for robot in drawing]
     return Traffic(grid, grid.tile_at(start.position_m), task_rngs)
+
+
+def first_floor(scenario: WarehouseScenario) -> Floor:
+    """As a simulation's planner will first see it, but without the robots' names."""
+    traffic = _first_traffic(scenario)
+    return traffic.floor(0, 0.0, (), np.zeros_like(traffic.tile))
 
 
 class WarehouseMobility:
@@ -34,7 +40,7 @@ class WarehouseMobility:
         self._slots_per_step = scenario.slots_per_step
         self._step_s = scenario.slots_per_step * scenario.slot_s
         self._stuck_after_steps = scenario.mobility.stuck_after_steps
-        self._traffic = first_traffic(scenario)
+        self._traffic = _first_traffic(scenario)
         self._tracker = Tracker(scenario, self._traffic.tile)
         self._step = -1
         self._planned: Bools | None = None  # where some robots are not

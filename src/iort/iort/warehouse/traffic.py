@@ -1,10 +1,8 @@
 """The fleet step by step: who is on which tile, their tasks, and who gives way to whom."""
 
 from collections.abc import Sequence, Set
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from iort.arrays import Bools, Ints
 from iort.warehouse.contract import Floor, Moves
@@ -27,7 +25,7 @@ class Traffic:
         self.has_task: Bools = np.zeros(robots, dtype=bool)
         self.tasks_done, self.finished_task_steps = np.zeros((2, robots), dtype=np.int64)
         self._grid, self._task_rngs = grid, task_rngs
-        self._robots, self._jams = np.arange(robots), JamClearer(grid, self._steps_to)
+        self._robots, self._jams = np.arange(robots), JamClearer(grid)
         self._obstacles: frozenset[int] = frozenset()
         self._distances = Distances(grid, robots)
         self._task_steps, self._stalled, self._nearest = np.zeros((3, robots), dtype=np.int64)
@@ -42,7 +40,7 @@ class Traffic:
     def route_round(self, obstacles: Set[int]) -> None:
         """Distances from now on avoid these tiles."""
         if obstacles != self._obstacles:
-            self._obstacles = frozenset(obstacles)
+            self._obstacles = self._jams.obstacles = frozenset(obstacles)
             for robot in np.flatnonzero(self.has_task).tolist():
                 self._route(robot)
 
@@ -115,12 +113,9 @@ class Traffic:
     def _search(self, robot: int) -> int:
         """Renews the robot's distances, and gives that from its own tile."""
         tile, goal = int(self.tile[robot]), int(self.goal[robot])
-        steps = self._steps_to(goal)
+        steps = self._grid.steps_to(goal, self._obstacles)
         self._distances.keep(robot, tile, goal, steps)
         return int(steps[tile])
-
-    def _steps_to(self, goal: int) -> NDArray[Any]:
-        return self._grid.steps_to(goal, self._obstacles)
 
     def _steps_from(self, tile: Ints) -> Ints:
         """[robot, n]: to the goal of a robot with a task, from tiles on or beside its own."""

@@ -8,7 +8,7 @@ from iort.allocator import Allocator
 from iort.arrays import Floats
 from iort.perceptron import Layers, forward
 from iort.warehouse.contract import Floor, Moves, stacked
-from iort.warehouse.mobility import first_traffic
+from iort.warehouse.mobility import first_floor
 from iort.warehouse.planners.features import FEATURE_VERSION, FEATURES, Features, Forecast, Survey
 from iort.warehouse.planners.shortest import unless_stalled
 from iort.warehouse.scenario import WarehouseScenario
@@ -58,8 +58,7 @@ class Dqn(Allocator[Floor, Moves]):
     def warm_up(self) -> None:
         """Searches the first routes, which for a large fleet takes many slots."""
         assert isinstance(self.scenario, WarehouseScenario)
-        traffic = first_traffic(self.scenario)
-        self._survey.routes.aim(traffic.floor(0, 0.0, (), np.zeros_like(traffic.tile)))
+        self._survey.routes.aim(first_floor(self.scenario))
 
     def allocate(self, floor: Floor) -> Moves:
         cost, _ = move_costs(self._layers, self._survey, stacked([floor]))
