@@ -49,6 +49,12 @@ def test_a_crowd_keeps_its_speed_and_touches_nothing(speed_kmh, seed):
     assert 20 <= altitude_m.min() < altitude_m.max() <= 60
 
 
+def test_fast_ground_robots_do_not_dodge_into_each_other_or_a_ruin():
+    crowd = {"fleet__size": 36, "fleet__drone_share": 0, "mobility__speed_kmh": 60}
+    scenario = disaster(**crowd, seed=5, duration_s=150)
+    assert_keeps_clear(scenario, track_m(scenario))
+
+
 def test_robots_at_no_speed_stand_still():
     assert np.ptp(track_m(disaster(mobility__speed_kmh=0, duration_s=3)), axis=0).max() == 0
 

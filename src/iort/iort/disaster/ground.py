@@ -8,6 +8,8 @@ from iort.arrays import Bools, Floats, Ints
 from iort.fleet import Limits
 
 MARGIN_M = 2.0  # kept from everything: it absorbs a late command and a skid
+# A robot faster than this may swerve too, where there is no time to answer, so it gets more room.
+_NIMBLE_MPS, _SWERVE_S = 5.0, 0.5
 _SLACK_M = 25.0  # a shortlist reaches this much farther than asked, so that it lasts for seconds
 _most = np.fmax.reduce  # skips NaN, so that one unknown pose does not blind every robot
 
@@ -50,9 +52,10 @@ class Ground:
         robot, thing = self._robot, self._thing
         offset = np.concatenate([self._centres, position])[thing] - position[robot]
         velocity = velocity[self._mover] * self._moves
-        gap_m = np.abs(offset) - self._contact_m
+        contact_m = self._contact_m + _SWERVE_S * np.maximum(np.abs(velocity) - _NIMBLE_MPS, 0)
+        gap_m = np.abs(offset) - contact_m
         near = gap_m < reach_m[robot] + time_s[robot] * np.abs(velocity)
-        return Encounters(robot, offset, velocity, self._contact_m).only(near)
+        return Encounters(robot, offset, velocity, contact_m).only(near)
 
     def _shortlist(self, position: np.ndarray, reach_m: float) -> None:
         """Lists the pairs again only if robots have moved so far that one could be missing."""

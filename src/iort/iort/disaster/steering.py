@@ -63,10 +63,13 @@ def steer(
         course = np.exp(1j * course_rad[who])
         ray = np.concatenate([[course * np.exp(1j * rays_rad[0])], course * _FAN])
         free_m = _free_to_edge_m(position[who], ray, ground)
-        _stop_at_things(free_m, ray, speed_mps[who], met, who.searchsorted(met.robot))
+        moving = met.velocity != 0
+        _stop_at_things(free_m, ray, speed_mps, met.only(~moving), who)
+        fixed_free_m = free_m.copy()
+        _stop_at_things(free_m, ray, speed_mps, met.only(moving), who)
         grounded = np.broadcast_to(ground.grounded, shape).ravel()[who]
         turn_rad[who], next_rad[who], safe_mps = _choose(
-            rays_rad, free_m, speed_mps[who], present_mps[who], grounded, limits
+            rays_rad, free_m, fixed_free_m, speed_mps[who], present_mps[who], grounded, limits
         )
         allowed_mps[who] = np.minimum(allowed_mps[who], safe_mps)
 
@@ -91,17 +94,24 @@ def _in_the_way(met: Encounters, course_rad: Floats, turn_rad: Floats) -> Bools:
 def _choose(
     rays_rad: Floats,
     free_m: Floats,
+    fixed_free_m: Floats,
     speed_mps: Floats,
     present_mps: Floats,
     grounded: Bools,
     limits: Limits,
 ) -> tuple[Floats, Floats, Floats]:
     """[robot] each: the best turn, the part of it to command now, and the safe speed."""
-    stoppable_mps = np.sqrt(2 * _BRAKING_SHARE * limits.acceleration_mps2 * free_m)
+    braking_mps2 = _BRAKING_SHARE * limits.acceleration_mps2
+    stoppable_mps = np.sqrt(2 * braking_mps2 * free_m)
     blocked = np.maximum(1 - free_m / lookahead_m(speed_mps, limits), 0)
     # A clear ray is no use to a wheeled robot that would hit something while turning to it.
+    # Fixed things also count by themselves, or a robot close ahead would hide a ruin beside it.
     on_the_way_mps = _least_on_the_way(stoppable_mps, rays_rad)
-    too_fast = np.maximum(1 - on_the_way_mps / np.maximum(present_mps, 1e-9), 0)
+    fixed_mps = _least_on_the_way(np.sqrt(2 * braking_mps2 * fixed_free_m), rays_rad)
+    shortfall = np.maximum(
+        1 - np.array([on_the_way_mps, fixed_mps]) / np.maximum(present_mps, 1e-9), 0
+    )
+    too_fast = shortfall.mean(axis=0)
     cost = np.abs(wrap_rad(rays_rad - rays_rad[0])) + _TURN_COST * np.abs(rays_rad)
     cost += _BLOCKED_COST_RAD * blocked + too_fast * (_SWEEP_COST_RAD * grounded)
     best = cost.argmin(axis=0), np.arange(len(grounded))
@@ -141,10 +151,12 @@ def _free_to_edge_m(position: np.ndarray, ray: np.ndarray, ground: Ground) -> Fl
 
 
 def _stop_at_things(
-    free_m: Floats, ray: np.ndarray, speed_mps: Floats, met: Encounters, robot: Ints
+    free_m: Floats, ray: np.ndarray, speed_mps: Floats, met: Encounters, who: Ints
 ) -> None:
-    """Cuts `free_m` to the first contact, if others hold their velocity. `robot` is [encounter]."""
-    ray, speed_mps, toward = ray.take(robot, axis=1), speed_mps[robot], met.offset.conj()
+    """Cuts `free_m` to the first contact, if others hold their velocity. Its columns are `who`."""
+    if not len(robot := who.searchsorted(met.robot)):
+        return
+    ray, speed_mps, toward = ray.take(robot, axis=1), speed_mps[met.robot], met.offset.conj()
     closing = speed_mps * ray - met.velocity
     closing_squared = closing.real**2 + closing.imag**2
     approach = (toward * closing).real
