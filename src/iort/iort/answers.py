@@ -14,7 +14,7 @@ class InvalidAnswerError(ValueError):
 def answer_array(values: Any, name: str, shape: tuple[int, ...], dtype: type) -> Any:
     """A copy of one field of an answer, of that shape and type."""
     try:
-        array = np.asarray(values).astype(dtype, casting="same_kind")
+        array: Any = np.asarray(values).astype(dtype, casting="same_kind")
     except (TypeError, ValueError):
         raise InvalidAnswerError(f"{name} is not an array of {dtype.__name__}") from None
     if array.shape != shape:
