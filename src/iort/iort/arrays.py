@@ -53,6 +53,11 @@ def _ones(size: int) -> Floats:
     return np.ones(size)
 
 
+def largest(values: Floats, count: int) -> Ints:
+    """[..., count]: where the largest values of the last axis are, in the order of that axis."""
+    return np.sort(np.argpartition(values, -count)[..., -count:])
+
+
 def clipped(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
     """As `np.clip`, whose checks cost more than the work on a small array."""
     return np.minimum(np.maximum(values, low), high)

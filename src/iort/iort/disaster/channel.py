@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import Floats, largest, row_starts
 from iort.disaster.propagation import Propagation
 from iort.disaster.scenario import Macro, PathLoss, Radio
 from iort.fleet import length
@@ -12,6 +12,7 @@ from iort.units import from_db, watts_from_dbm
 
 LIGHT_SPEED_MPS = 299_792_458.0
 _CLARKE_COHERENCE = 0.423  # coherence time times the largest Doppler shift
+_LEAST_FADING_CELLS = 24  # so that shorter reports do not change the channel
 
 
 class Normals(Protocol):
@@ -99,7 +100,10 @@ def faded_gain(mean_gain: Floats, fading: Floats) -> Floats:
 
 
 class Channel:
-    """The fading of a fleet, or of a batch of fleets, as time passes."""
+    """The fading of a fleet, or of a batch of fleets, as time passes.
+
+    On a large site only each robot's strongest cells fade. The rest interfere by their mean gain.
+    """
 
     def __init__(
         self,
@@ -115,6 +119,7 @@ class Channel:
         self._propagation = propagation
         self.losses_db: dict[str, Floats] = {}  # those in the last path gains
         self._fading = draw_fading((*fleet, len(cell_m), radio.subchannels), rng)
+        self._fading_cells = max(radio.heard_cells, _LEAST_FADING_CELLS)
 
     def measure(self, position_m: Floats, velocity_mps: Floats) -> tuple[Floats, Floats]:
         """The gain [slot, ..., robot, cell, subchannel] in the next slots, and the path gain.
@@ -122,8 +127,21 @@ class Channel:
         Both arguments are [slot, ..., robot, 3].
         """
         memory = fading_memory(length(velocity_mps), self._radio, self._slot_s)
-        fading = fading_over(self._fading, memory, self._rng)
-        self._fading = fading[-1]
         self.losses_db = self._propagation.losses_db(position_m, self.cell_m)
         mean_gain = obstructed(cell_path_gain(position_m, self.cell_m, self._radio), self.losses_db)
-        return faded_gain(mean_gain, fading), mean_gain
+        if len(self.cell_m) <= self._fading_cells:
+            fading = fading_over(self._fading, memory, self._rng)
+            self._fading = fading[-1]
+            return faded_gain(mean_gain, fading), mean_gain
+        gain = np.repeat(mean_gain[..., None], self._radio.subchannels, axis=-1)
+        for slot in range(len(gain)):
+            self._fade_strongest(gain[slot], mean_gain[slot], memory[slot])
+        return gain, mean_gain
+
+    def _fade_strongest(self, gain: Floats, mean_gain: Floats, memory: Floats) -> None:
+        """Writes into one slot's `gain`. A link's fading stands still until it is strong again."""
+        *fleet, cells, subchannels = gain.shape
+        link = row_starts(tuple(fleet), cells)[..., None] + largest(mean_gain, self._fading_cells)
+        every_fading = self._fading.reshape(-1, subchannels, 2)
+        every_fading[link] = fading = step_fading(every_fading[link], memory, self._rng)
+        gain.reshape(-1, subchannels)[link] = faded_gain(mean_gain.take(link), fading)

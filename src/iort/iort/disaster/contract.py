@@ -62,8 +62,8 @@ class Allocation:
 
 def validated(answer: Any, observation: Observation) -> Allocation:
     """A copy of `answer` in proper arrays, or `InvalidAnswerError` with the rule it breaks."""
-    robots, cells, subchannels = observation.gain.shape
-    names = observation.robot
+    robots, _, subchannels = observation.heard_gain.shape
+    names, cells = observation.robot, len(observation.power_budget_w)
     if not isinstance(answer, Allocation):
         raise InvalidAnswerError(f"the answer is a {type(answer).__name__}, not an Allocation")
     cell = answer_array(answer.cell, "cell", (robots,), np.int64)
@@ -92,5 +92,6 @@ def validated(answer: Any, observation: Observation) -> Allocation:
 
 def usable_seats(cell: Ints, subchannel: Ints, observation: Observation) -> Any:
     """[robot]: whether the robot has a cell that is up, and hears it on that subchannel."""
-    heard = observation.gain[np.arange(len(cell)), cell, subchannel] > 0
+    audible = observation.heard_gain[np.arange(len(cell)), :, subchannel] > 0
+    heard = (audible & (observation.heard_cell == cell[:, None])).any(axis=1)
     return (cell >= 0) & heard & (observation.power_budget_w[cell] > 0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iort.arrays import Floats, Ints
+from iort.arrays import Floats, Ints, largest
 from iort.disaster import channel
 from iort.disaster.contract import Observation
 from iort.disaster.scenario import Cell, DisasterScenario
@@ -59,7 +59,10 @@ def network_of(scenario: DisasterScenario, cells: tuple[Cell, ...] = ()) -> Netw
 
 def heard_cells(nearness: Floats, most_heard: int | None) -> Ints:
     """[..., robot, heard]: the cells that each robot reports, the nearest first."""
-    return np.argsort(-nearness, axis=-1, kind="stable")[..., :most_heard]
+    if most_heard is None or most_heard >= nearness.shape[-1]:
+        return np.argsort(-nearness, axis=-1, kind="stable")
+    cell = largest(nearness, most_heard)
+    return np.take_along_axis(cell, heard_cells(np.take_along_axis(nearness, cell, -1), None), -1)
 
 
 def snapshot(

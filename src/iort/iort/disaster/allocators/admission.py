@@ -7,7 +7,10 @@ import numpy as np
 from iort.arrays import Bools, Floats, Ints
 from iort.disaster.contract import Observation
 
-FIT_TOLERANCE_BPS_HZ = 1e-12  # ten needs of 0.1 fit a backhaul of 1, however they round
+LARGE_FLEET = 500  # beyond it a slot has few rounds, so a search keeps close to its last answer
+_NEAR_CELLS = 4
+_HEADROOM = 1.1
+_FIT_TOLERANCE_BPS_HZ = 1e-12  # ten needs of 0.1 fit a backhaul of 1, however they round
 
 
 def serving_order(observation: Observation, strength: Floats | None = None) -> Ints:
@@ -16,15 +19,43 @@ def serving_order(observation: Observation, strength: Floats | None = None) -> I
     return np.lexsort(keys if strength is None else (-strength, *keys))
 
 
-class Admission:
+def admitted(
+    observation: Observation, reachable: Bools, need_bps_hz: Floats, order: Ints
+) -> tuple[Ints, Floats]:
+    """Each robot's cell, or -1, and what the needs of each cell's robots may add up to.
+
+    `reachable` [robot, heard] marks the cells that could serve each robot.
+    """
+    choices = np.where(reachable, observation.heard_cell, -1)
+    attempts = [(choices, 1.0)]
+    if choices.shape[1] < len(observation.power_budget_w):
+        # A long link drowns robots too far off to report it, and a full backhaul leaves no room
+        # for a margin against that. Both are avoided, unless that shuts a robot out.
+        attempts[:0] = [(choices[:, :_NEAR_CELLS], _HEADROOM), (choices, _HEADROOM)]
+    for tried, headroom in attempts:
+        if len(choices) > LARGE_FLEET:
+            stays = (tried[:, :_NEAR_CELLS] == observation.last_cell[:, None]).any(axis=1)
+            tried = np.column_stack([np.where(stays, observation.last_cell, -1), tried])
+        bookable_bps_hz = observation.backhaul_bps_hz / headroom + _FIT_TOLERANCE_BPS_HZ
+        admission = _Admission(tried, need_bps_hz, bookable_bps_hz, observation.heard_gain.shape[2])
+        for robot in order.tolist():
+            admission.admit(robot)
+        if (admission.cell >= 0)[reachable.any(axis=1)].all():
+            break
+    return admission.cell, bookable_bps_hz
+
+
+class _Admission:
     """Gives robots a cell in turn. An earlier one may be moved to make room, but never out."""
 
-    def __init__(self, observation: Observation, reachable: Bools, need_bps_hz: Floats) -> None:
-        """`reachable` [robot, heard] marks the cells that could serve each robot."""
-        self._choices = np.where(reachable, observation.heard_cell, -1).tolist()
+    def __init__(
+        self, choices: Ints, need_bps_hz: Floats, bookable_bps_hz: Floats, subchannels: int
+    ) -> None:
+        """`choices` [robot, any] are the cells that each tries in turn. -1 is passed over."""
+        self._choices = choices.tolist()
         self._need_bps_hz = need_bps_hz.tolist()
-        self._spare_bps_hz = (observation.backhaul_bps_hz + FIT_TOLERANCE_BPS_HZ).tolist()
-        self._subchannels = observation.heard_gain.shape[-1]
+        self._spare_bps_hz = bookable_bps_hz.tolist()
+        self._subchannels = subchannels
         self._members: list[list[int]] = [[] for _ in self._spare_bps_hz]
         self._refused_bps_hz = [np.inf] * len(self._members)  # spares a second search for room
         self.cell = np.full(len(need_bps_hz), -1)

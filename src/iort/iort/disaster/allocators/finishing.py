@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from iort.arrays import Bools, Floats
+from iort.disaster.allocators.admission import LARGE_FLEET
 from iort.disaster.allocators.plans import Plans
 from iort.disaster.allocators.problem import Problem
 from iort.disaster.allocators.water_filling import MAX_SPEND_BPS_HZ, Filled, fill
@@ -15,6 +16,7 @@ _LONG_SETTLING = 200
 _ANY_COST_BPS_HZ = 1e5
 _CONCESSION_ROUNDS = 3
 _SINGLE_CONCESSIONS = 4
+_LARGE_FLEETS_SHARE = 0.99  # of needs met, to stop at
 
 
 @dataclass(frozen=True, order=True)
@@ -33,10 +35,22 @@ class Finished:
         shortfall = (filled.shortfall() * ~met)[row[0]]
         return cls(int(met[row].sum()), efficiency[row[0]], filled.plans[row], shortfall)
 
+    def suffices(self) -> bool:
+        """Whether all needs are met, but for the few that a large fleet leaves to the next slot.
+
+        Among a thousand robots someone is often short, and more work for it would make all late.
+        """
+        robots = len(self.shortfall)
+        return self.needs_met >= robots * (_LARGE_FLEETS_SHARE if robots > LARGE_FLEET else 1)
+
 
 def finished(problem: Problem, plans: Plans) -> Finished:
     filled = fill(problem, plans, _ITERATIONS, _SETTLING)
     best = Finished.best_of(filled)
+    if best.shortfall.any() and best.suffices():
+        # Those few would send at full power, and drown robots too far off to report it.
+        without_them = _concessions(problem, best, best.shortfall > 0)[:1]
+        return Finished.best_of(fill(problem, without_them, _ITERATIONS, _SETTLING))
     # The most promising plan may fall short only because its powers have not settled.
     if not filled.needs_met()[filled.merit().argmax()].all():
         for most in (MAX_SPEND_BPS_HZ, _ANY_COST_BPS_HZ):

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from iort.arrays import Bools, Floats, Ints
-from iort.disaster.allocators.admission import FIT_TOLERANCE_BPS_HZ
 from iort.disaster.allocators.prospects import Prospects, prospects_of
 from iort.disaster.allocators.water_filling import Filled
 
@@ -54,7 +53,7 @@ def list_moves(filled: Filled) -> Moves:
     sitter = np.full(coupling.seats, -1)
     sitter[coupling.seat[served]] = row[served]
     sitter = sitter.take(seat)
-    spare_bps_hz = problem.backhaul_bps_hz + FIT_TOLERANCE_BPS_HZ - coupling.by_cell(need_bps_hz)
+    spare_bps_hz = problem.bookable_bps_hz - coupling.by_cell(need_bps_hz)
     spare_bps_hz[:, -1] = np.inf
     room_bps_hz = spare_bps_hz.take(cell) - need_bps_hz[..., None]
     fits = at_home | (room_bps_hz >= 0)

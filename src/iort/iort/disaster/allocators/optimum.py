@@ -14,7 +14,6 @@ import numpy as np
 
 from iort.allocator import Allocator
 from iort.arrays import Bools, Floats, Ints
-from iort.disaster.allocators.admission import FIT_TOLERANCE_BPS_HZ
 from iort.disaster.allocators.plans import Coupling, Plans
 from iort.disaster.allocators.problem import TINY, Problem, problem_of
 from iort.disaster.allocators.water_filling import LN2, fill, sinr_for
@@ -123,7 +122,7 @@ def _least_powers(coupling: Coupling, need_bps_hz: Floats) -> tuple[Bools, Float
     system[~solvable] = identity
     power_w = np.linalg.solve(system, quiet_w[..., None])[..., 0] * (need_bps_hz > 0)
     load_bps_hz = coupling.by_cell(need_bps_hz)
-    within = (load_bps_hz <= problem.backhaul_bps_hz + FIT_TOLERANCE_BPS_HZ) & (
+    within = (load_bps_hz <= problem.bookable_bps_hz) & (
         coupling.by_cell(power_w) <= problem.budget_w
     )
     return solvable & (power_w >= 0).all(axis=1) & within.all(axis=1), power_w

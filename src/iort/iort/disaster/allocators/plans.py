@@ -95,7 +95,8 @@ class Coupling:
 
     def harm(self, hurt: Floats) -> Floats:
         """For each seat, what a watt sent there costs the robots of other cells."""
-        return sums_at(self._cross_seat, self._cross_gain * hurt[..., None], self.seats)
+        heard = sums_at(self._cross_seat, self._cross_gain * hurt[..., None], self.seats)
+        return heard + self.problem.toll
 
     def within_budget(self, power_w: Floats) -> tuple[Floats, Floats]:
         """The powers scaled to fit, and the share of its budget that each [plan, cell] asked."""

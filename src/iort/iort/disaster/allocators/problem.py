@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from iort.arrays import Bools, Floats, Ints
-from iort.disaster.allocators.admission import Admission, serving_order
+from iort.disaster.allocators.admission import LARGE_FLEET, admitted, serving_order
 from iort.disaster.contract import Allocation, Observation
 
 TINY = 1e-30  # stands for 0 in a gain, a budget or a price, so that it can divide
@@ -20,6 +20,8 @@ _MAX_BACKHAUL_BPS_HZ = 1e6
 _TOKEN_BPS_HZ = 0.01
 _MARGIN = 1.0001
 _MARGIN_FOR_UNHEARD = 1.1  # cells beyond a robot's list interfere too
+_MARGIN_FOR_MANY_UNHEARD = 1.3
+_TOLL_BPS_HZ = 16.0  # for a signal as strong as the noise where a typical robot's list ends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,7 @@ class Problem:
     least_bps_hz: Floats  # what it still gets if its need is given up
     margin: float  # needs are aimed at, times this
     qos_margin: float  # and times this, for gains that are late or noisy
+    toll: float  # bit/s/Hz for each watt: its harm to robots that do not report its cell
     handover_bps_hz: Floats | None  # [robot, heard]: the cost of going there; None if all are free
     admitted_cell: Ints  # one way to seat everyone
     last_cell: Ints
@@ -43,6 +46,7 @@ class Problem:
     budget_w: Floats  # [cell]
     circuit_w: Floats  # [cell]
     backhaul_bps_hz: Floats  # [cell]
+    bookable_bps_hz: Floats  # [cell]: what the needs of its robots may add up to
 
     @cached_property
     def robot(self) -> Ints:
@@ -76,6 +80,16 @@ class Problem:
     def option_at(self, robot: Ints, cell: Ints, subchannel: Ints) -> Ints:
         """An option in nowhere if the robot does not hear that cell."""
         return self._rank.ravel()[robot * self.cells + cell] * self.subchannels + subchannel
+
+    def narrowed(self, heard: int) -> "Problem":
+        """With only each robot's nearest cells: that many, or enough to seat everyone."""
+        option = self.option_at(self.robot, self.admitted_cell, np.zeros_like(self.robot))
+        heard = max(heard, option.max() // self.subchannels + 1)
+        if heard >= self.heard_cell.shape[1] - 1:
+            return self
+        lists = ("heard_cell", "gain_per_w", "usable", "handover_bps_hz")
+        whole = {name: getattr(self, name) for name in lists if getattr(self, name) is not None}
+        return replace(self, **{k: v.take([*range(heard), -1], axis=1) for k, v in whole.items()})
 
     def following(self, option: Ints, power_w: Floats) -> "Problem":
         """The same slot, as if this had been the last one's answer."""
@@ -114,13 +128,18 @@ def problem_of(
     least_bps_hz = np.where(need_bps_hz > 0, np.minimum(least_bps_hz, need_bps_hz), least_bps_hz)
     need_bps_hz = np.maximum(need_bps_hz, least_bps_hz)
 
-    admission = Admission(observation, audible & (best_bps_hz >= need_bps_hz[:, None]), need_bps_hz)
+    reachable = audible & (best_bps_hz >= need_bps_hz[:, None])
     order = serving_order(observation, best_snr.max(axis=-1, initial=0))
-    for robot in order[np.argsort(need_bps_hz[order] == 0, kind="stable")].tolist():
-        admission.admit(robot)
-    index = np.flatnonzero(admission.cell >= 0)
+    order = order[np.argsort(need_bps_hz[order] == 0, kind="stable")]
+    admitted_cell, bookable_bps_hz = admitted(observation, reachable, need_bps_hz, order)
+    index = np.flatnonzero(admitted_cell >= 0)
     if not len(index):
         return None
+
+    margin, toll = _MARGIN if heard_cell.shape[1] >= cells else _MARGIN_FOR_UNHEARD, 0.0
+    if heard_cell.shape[1] < cells and len(heard_cell) > LARGE_FLEET:
+        margin = _MARGIN_FOR_MANY_UNHEARD
+        toll = _TOLL_BPS_HZ * float(np.median(gain_per_w[:, -1].mean(axis=-1)))
 
     def with_nowhere(values: np.ndarray, filler: float) -> np.ndarray:
         return np.concatenate([values[index], np.full_like(values[index, :1], filler)], axis=1)
@@ -138,14 +157,16 @@ def problem_of(
         usable=with_nowhere(usable, False),
         need_bps_hz=need_bps_hz[index],
         least_bps_hz=least_bps_hz[index],
-        margin=_MARGIN if heard_cell.shape[1] >= cells else _MARGIN_FOR_UNHEARD,
+        margin=margin,
+        toll=toll,
         qos_margin=qos_margin,
         handover_bps_hz=handover_bps_hz if handover_cost_bps_hz else None,
-        admitted_cell=admission.cell[index],
+        admitted_cell=admitted_cell[index],
         last_cell=np.where((last_cell >= 0) & (last_cell < cells), last_cell, cells),
         last_subchannel=observation.last_subchannel[index] % usable.shape[-1],
         last_power_w=observation.last_power_w[index],
         budget_w=budget_w,
         circuit_w=np.append(observation.circuit_power_w, 0.0),
         backhaul_bps_hz=backhaul_bps_hz,
+        bookable_bps_hz=np.minimum(np.append(bookable_bps_hz, 1.0), _MAX_BACKHAUL_BPS_HZ),
     )

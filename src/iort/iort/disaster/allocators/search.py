@@ -1,6 +1,6 @@
 """A strong search without learning: several starts, improved in rounds, the weaker dropped."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,13 +26,24 @@ _FINALISTS = 4
 _STRICT = 30.0
 _TIGHT_START_BONUS = 0.5  # a start with fewer cells on looks worse at first than it will end
 
-# Rows are robots, starts, lineages in the first round and in the last, rounds, and the brood.
-# Other fleets fall between the rows. From cold, a hundred robots fit a slot of 0.1 s.
+# Rows are robots, starts, lineages in the first round and in the last, rounds, the brood, and the
+# nearest cells that a robot may move to. Other fleets fall between the rows. From cold, each row
+# fits a slot of 0.1 s.
 _COLD_EFFORT = np.array(
-    [(5, 96, 48, 24, 8, 4), (25, 40, 20, 4, 16, 4), (100, 12, 5, 1, 18, 3), (1000, 2, 1, 1, 12, 2)]
+    [
+        (5, 96, 48, 24, 8, 4, 64),
+        (25, 40, 20, 4, 16, 4, 64),
+        (100, 12, 5, 1, 18, 3, 32),
+        (1000, 1, 1, 1, 5, 1, 6),
+    ]
 )
 _WARM_EFFORT = np.array(
-    [(5, 32, 12, 6, 2, 4), (25, 12, 4, 2, 5, 4), (100, 3, 2, 1, 5, 3), (1000, 1, 1, 1, 3, 1)]
+    [
+        (5, 32, 12, 6, 2, 4, 64),
+        (25, 12, 4, 2, 5, 4, 64),
+        (100, 3, 2, 1, 5, 3, 32),
+        (1000, 1, 1, 1, 3, 1, 6),
+    ]
 )
 
 
@@ -47,19 +58,22 @@ class Effort:
     starts: int
     lineages: Ints  # [round]
     brood: int
+    heard: int
 
     @classmethod
     def of(cls, problem: Problem, settings: SearchSettings) -> "Effort":
         warm = (problem.last_power_w > 0).any()
         sizes, *columns = np.log(_WARM_EFFORT if warm else _COLD_EFFORT).T
         size = np.log(len(problem.robot))
-        count, first, last, rounds, brood = np.exp([np.interp(size, sizes, c) for c in columns])
+        row = np.exp([np.interp(size, sizes, column) for column in columns])
+        count, first, last, rounds, brood, heard = row
         rounds = round(rounds) if settings.rounds is None else settings.rounds
         lineages = first * (last / first) ** np.linspace(0, 1, rounds) * settings.breadth
         return cls(
             max(1, round(count * settings.breadth)),
             np.maximum(1, lineages.round()).astype(np.int64),
             round(brood),
+            round(heard),
         )
 
 
@@ -72,24 +86,45 @@ class Search(Allocator[Observation, Allocation]):
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, SearchSettings)
         self._radio: Radio = scenario.radio  # type: ignore[attr-defined]
+        self._answered: tuple[Observation, Allocation] | None = None
 
     def judge(self, moves: Moves) -> Verdict:
         return Verdict(score_of(moves.estimate_bps_hz), moves.rate_bps_hz)
 
     def allocate(self, observation: Observation) -> Allocation:
+        answer = self._searched(self._warmed(observation))
+        self._answered = observation, answer
+        return answer
+
+    def _warmed(self, observation: Observation) -> Observation:
+        """A first answer that came too late to be applied still spares a second cold start."""
+        if self._answered is None or observation.last_power_w.any():
+            return observation
+        before, answer = self._answered
+        if observation.slot <= before.slot or observation.robot != before.robot:
+            return observation
+        return replace(
+            observation,
+            last_cell=answer.cell,
+            last_subchannel=answer.subchannel,
+            last_power_w=answer.power_w,
+        )
+
+    def _searched(self, observation: Observation) -> Allocation:
         problem = problem_of(observation, self._radio.handover_cost_bps_hz, self._radio.qos_margin)
         if problem is None:
             return Allocation.nobody(len(observation.robot))
         effort = Effort.of(problem, self._settings)
         best = finished(problem, self._finalists(problem, effort))
-        if best.needs_met < len(problem.robot):
+        if not best.suffices():
             # The first search lets efficiency outweigh a slight shortfall. The model does not.
             retry = problem.following(best.plan.option[0], best.plan.power_w[0])
             best = max(best, finished(problem, self._finalists(retry, effort, _STRICT)))
         return problem.allocation(best.plan.option[0], best.plan.power_w[0])
 
-    def _finalists(self, problem: Problem, effort: Effort, strictness: float = 1.0) -> Plans:
+    def _finalists(self, whole: Problem, effort: Effort, strictness: float = 1.0) -> Plans:
         """A lineage goes on from its best child even if that is worse, and keeps its record."""
+        problem = whole.narrowed(effort.heard)
         filled = fill(problem, starts(problem, effort.starts, self.rng), START_ITERATIONS)
         records = _Records(filled.plans, filled.merit(strictness))
         handicap = _TIGHT_START_BONUS * np.log1p(filled.coupling.circuit_w())
@@ -109,7 +144,9 @@ class Search(Allocator[Observation, Allocation]):
             best += effort.brood * np.arange(len(lineage))
             plans = children.plans[best]
             records.offer(lineage, plans, merit[best])
-        return records.plans[np.argsort(-records.merit)[:_FINALISTS]]
+        best = records.plans[np.argsort(-records.merit)[:_FINALISTS]]
+        nowhere = best.option >= problem.no_option  # it ends the list, however long that is
+        return replace(best, option=best.option + nowhere * (whole.no_option - problem.no_option))
 
 
 @dataclass

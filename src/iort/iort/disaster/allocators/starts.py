@@ -3,7 +3,7 @@
 import numpy as np
 
 from iort.arrays import Bools, Floats, Ints
-from iort.disaster.allocators.admission import FIT_TOLERANCE_BPS_HZ
+from iort.disaster.allocators.admission import LARGE_FLEET
 from iort.disaster.allocators.plans import Plans, sums_at
 from iort.disaster.allocators.problem import TINY, Problem
 
@@ -18,10 +18,26 @@ _RESEATED = 1.5  # robots, on average, in each variation of the last answer
 
 def starts(problem: Problem, count: int, rng: np.random.Generator) -> Plans:
     """If there was a last slot, its answer is the first plan, and others are variations of it."""
-    robots, up = len(problem.robot), problem.budget_w > 0
+    robots = len(problem.robot)
     last = problem.option_at(problem.robot, problem.last_cell, problem.last_subchannel)
     seat, usable = problem.option_seat[problem.robot, last], problem.usable.reshape(robots, -1)
     keeps = np.tile(usable[problem.robot, last] & (np.bincount(seat)[seat] == 1), (count, 1))
+    admitted = (problem.heard_cell == problem.admitted_cell[:, None])[None]
+    if problem.fleet_size > LARGE_FLEET:
+        keeps &= problem.last_cell == problem.admitted_cell
+        option = _seated(problem, admitted, np.where(keeps, last, problem.no_option), rng)
+    else:
+        option = _varied(problem, last, keeps, rng)
+    stranded = ((option >= problem.no_option) & (problem.need_bps_hz > 0)).any(axis=1)
+    if stranded.any():
+        nobody = np.full_like(option[stranded], problem.no_option)
+        option[stranded] = _seated(problem, admitted, nobody, rng)
+    return Plans.of(problem, option, np.where(option == last, problem.last_power_w, 0.0))
+
+
+def _varied(problem: Problem, last: Ints, keeps: Bools, rng: np.random.Generator) -> Ints:
+    """Options on varied sets of cells. `keeps` [plan, robot] marks the last ones that hold."""
+    (count, robots), up = keeps.shape, problem.budget_w > 0
     on, opened = np.tile(up, (count, 1)), np.zeros((count, problem.cells), dtype=bool)
     heirs = 0
     if keeps.any():
@@ -38,13 +54,7 @@ def starts(problem: Problem, count: int, rng: np.random.Generator) -> Plans:
     keeps[heirs:] = False
 
     option = np.where(keeps, last, problem.no_option)
-    option = _seated(problem, on[:, problem.heard_cell], option, rng)
-    stranded = ((option >= problem.no_option) & (problem.need_bps_hz > 0)).any(axis=1)
-    if stranded.any():
-        admitted = problem.heard_cell == problem.admitted_cell[:, None]
-        nobody = np.full_like(option[stranded], problem.no_option)
-        option[stranded] = _seated(problem, admitted[None], nobody, rng)
-    return Plans.of(problem, option, np.where(option == last, problem.last_power_w, 0.0))
+    return _seated(problem, on[:, problem.heard_cell], option, rng)
 
 
 def _thinned(problem: Problem, on: Bools, protected: Bools, rng: np.random.Generator) -> Bools:
@@ -57,7 +67,7 @@ def _thinned(problem: Problem, on: Bools, protected: Bools, rng: np.random.Gener
     plan, on = np.arange(plans), on.copy()
     wanted = max(np.count_nonzero(problem.need_bps_hz), 1)
     mean_need_bps_hz = problem.need_bps_hz.sum() / wanted + TINY
-    fitting = (problem.backhaul_bps_hz + FIT_TOLERANCE_BPS_HZ) // mean_need_bps_hz
+    fitting = problem.bookable_bps_hz // mean_need_bps_hz
     seats = np.minimum(fitting, problem.subchannels)
     wanted_seats = wanted + np.resize(_SPARE_CELLS, plans) * seats[:-1].max()
 
@@ -87,7 +97,7 @@ def _seated(problem: Problem, preferred: Bools, option: Ints, rng: np.random.Gen
     seat = problem.option_seat[problem.robot, option]
     free = np.ones((plans, problem.cells * subchannels), dtype=bool)
     free[plan[:, None], seat] = False
-    spare_bps_hz = np.tile(problem.backhaul_bps_hz + FIT_TOLERANCE_BPS_HZ, (plans, 1))
+    spare_bps_hz = np.tile(problem.bookable_bps_hz, (plans, 1))
     cell = (plan[:, None], seat // subchannels)
     np.subtract.at(spare_bps_hz, cell, problem.need_bps_hz * (option < problem.no_option))
     if (overloaded := spare_bps_hz[cell] < 0).any():  # its backhaul shrank since the last slot

@@ -48,12 +48,14 @@ class Filled:
         return meets_qos(self.rate_bps_hz, self.coupling.problem.need_bps_hz)
 
     def net_efficiency(self) -> Floats:
-        """[plan]: the efficiency with the cost of its handovers off the rates, to first order."""
+        """[plan]: the efficiency with its tolls and handovers off the rates, to first order."""
         problem = self.coupling.problem
-        if problem.handover_bps_hz is None:
+        if problem.handover_bps_hz is None and not problem.toll:
             return self.efficiency
-        rank = self.plans.option // problem.subchannels
-        cost_bps_hz = problem.handover_bps_hz[problem.robot, rank].sum(axis=-1)
+        cost_bps_hz = problem.toll * self.plans.power_w.sum(axis=-1)
+        if problem.handover_bps_hz is not None:
+            rank = self.plans.option // problem.subchannels
+            cost_bps_hz += problem.handover_bps_hz[problem.robot, rank].sum(axis=-1)
         share = cost_bps_hz / (self.rate_bps_hz.sum(axis=-1) + TINY)
         return self.efficiency * np.exp(-np.minimum(share, _MOST_HANDOVER_SHARE))
 
