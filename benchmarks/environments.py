@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 PEERS = Path(__file__).resolve().parent.parent / ".env" / "peers"
 VERSIONS = {"mobile-env": "2.1.0", "pogema": "1.4.0"}
 WORLDS = 2048
+WAREHOUSES = 64
 AGENTS = 100
 ACTIONS = 50  # drawn before the clock starts, and used in turn
 
@@ -95,6 +96,11 @@ def warehouse(finishing_tasks: bool) -> float:
     return AGENTS * steps_per_s(env, actions, len(actions), bool)
 
 
+def warehouse_batch() -> float:
+    env = make("Warehouse", WAREHOUSES, overrides={"fleet.size": AGENTS})
+    return WAREHOUSES * AGENTS * gym_steps_per_s(env, 400, lambda truncated: False)
+
+
 def forget_routes(env: Any) -> None:
     """Or the replay would find each of its routes already worked out."""
     from iort.warehouse.grid import grid_of
@@ -122,6 +128,7 @@ ROWS = [
     Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, "mobile-env small", 400),
     Row("warehouse, 100 robots, random moves", partial(warehouse, False), "pogema 100 agents", 2),
     Row("warehouse, 100 robots, shortest paths", partial(warehouse, True), "pogema 100 agents", 2),
+    Row(f"warehouse, {WAREHOUSES} worlds, random moves", warehouse_batch, "pogema 100 agents", 2),
 ]
 
 

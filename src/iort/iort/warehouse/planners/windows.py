@@ -13,7 +13,7 @@ from iort.arrays import Bools, Ints
 from iort.warehouse.contract import Floor
 from iort.warehouse.grid import WAIT, Grid, Window
 
-_MOST_WASTE = 0.3  # the share of `values` in use that abandoned windows may take
+_MOST_WASTE = 0.15  # the share of `values` in use that abandoned windows may take
 
 
 class Windows:
