@@ -1,8 +1,10 @@
 # Each target sets up the private environment in .env/ on first use. ARGS goes to its command.
-.PHONY: demo test lint env schema
+.PHONY: demo test lint bench env schema
 
 # These run as on a robot: Ubuntu 24.04's Python and libraries, with no torch and no Gazebo.
 ROBOT_TESTS = tests/on_robots tests/deployment tests/test_scenario.py tests/disaster/test_links.py
+TIMINGS = interfaces.py round_trip.py equal_quality.py gazebo_speed.py \
+	"thousand.py disaster" "thousand.py warehouse" "report.py --scenario warehouse"
 
 demo:  # ground robots and drones in Gazebo, served by the trained MP-DQN
 	@scripts/env iort run disaster $(ARGS)
@@ -15,6 +17,10 @@ lint:
 	@scripts/env ruff check .
 	@scripts/env ruff format --check .
 	@scripts/env mypy
+
+bench:  # about a quarter of an hour, on a machine with nothing else to do
+	@scripts/env python benchmarks/environments.py
+	@scripts/env scripts/offline bash -ec 'cd benchmarks; for each in $(TIMINGS); do python $$each; done'
 
 env:
 	@scripts/env
