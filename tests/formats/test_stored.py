@@ -16,7 +16,7 @@ def test_a_stored_run_is_reported_and_its_scenario_runs(run, iort, tmp_path):
     stored = json.loads(run.with_name("summary.json").read_text())
     shutil.copytree(run.parent, tmp_path / "stored")
     iort("report", "stored")
-    assert stored["weights_sha256"][:8] in (tmp_path / "stored" / "report.html").read_text()
+    assert repr(stored["throughput_bps"]) in (tmp_path / "stored" / "report.html").read_text()
     again = json.loads(iort("simulate", run, "--json").stdout)
     assert again.keys() >= stored.keys()
     assert (again["robots"], again["slots"]) == (stored["robots"], stored["slots"])
