@@ -1,6 +1,5 @@
 """The two halves of a real deployment: the station's nodes, and one robot's."""
 
-import os
 from pathlib import Path
 
 from iort.deployment.checks import refuse_unfit_station, robot_named
@@ -9,7 +8,7 @@ from iort.loop import refuse_unrunnable
 from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario, presets
-from iort_bringup.isolation import callers_domain, claim
+from iort_bringup.isolation import callers_domain, claim, dds_profile
 from iort_bringup.rviz import write_rviz
 from iort_bringup.stack import (
     NodeSpec,
@@ -20,7 +19,7 @@ from iort_bringup.stack import (
 )
 
 RADIO_SOURCES = ("model", "measured")
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_PROFILE = "lossy_link.xml"
 
 
 def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = False) -> Stack:
@@ -43,7 +42,8 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
     ]
     write_rviz(scenario, "/", folder)
     notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
-    return Stack(folder, "/", _environment(), [*notices, *allocator_notices(scenario)], nodes)
+    notices += allocator_notices(scenario)
+    return Stack(folder, "/", dds_profile(_PROFILE), notices, nodes)
 
 
 def on_board(source: str, name: str, *, at_start: bool) -> Stack:
@@ -52,10 +52,4 @@ def on_board(source: str, name: str, *, at_start: bool) -> Stack:
     file = source if source in presets() else str(Path(source).expanduser().absolute())
     parameters = {"scenario": file, "robot": name, "at_start": at_start}
     node = NodeSpec("iort_ros", "on_board_fleet", parameters, name=f"fleet_{name}")
-    return Stack(Path(), "/", _environment(), [f"{name} starts unarmed."], [node])
-
-
-def _environment() -> dict[str, str]:
-    if any(map(os.environ.get, _PROFILE_VARIABLES)):
-        return {}
-    return {_PROFILE_VARIABLES[0]: str(Path(__file__).with_name("lossy_link.xml"))}
+    return Stack(Path(), "/", dds_profile(_PROFILE), [f"{name} starts unarmed."], [node])

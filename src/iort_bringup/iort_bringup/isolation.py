@@ -3,11 +3,13 @@
 import os
 import socket
 import uuid
+from pathlib import Path
 
 from iort.errors import InputError, RunError
 
 NAMESPACE = "/sim"  # hardware never lives here, so a simulation cannot command it
 _SAFE_DOMAINS = range(1, 102)  # higher ones meet Linux's ephemeral ports
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 _claims: list[socket.socket] = []  # held until this process ends, however it ends
 
@@ -49,3 +51,10 @@ def local_environment(domain: int) -> dict[str, str]:
         "GZ_RELAY": "",
         "GZ_PARTITION": f"iort-{uuid.uuid4().hex[:12]}",
     }
+
+
+def dds_profile(file: str) -> dict[str, str]:
+    """The environment that gives Fast DDS one of our profiles, unless the user has their own."""
+    if any(map(os.environ.get, _PROFILE_VARIABLES)):
+        return {}
+    return {_PROFILE_VARIABLES[0]: str(Path(__file__).with_name(file))}

@@ -19,13 +19,20 @@ from iort.scenario.keys import Scenario
 from iort.scenario.reading import to_yaml
 from iort.setting import setting_named
 from iort_bringup.children import with_its_children
-from iort_bringup.isolation import NAMESPACE, callers_domain, claim_domain, local_environment
+from iort_bringup.isolation import (
+    NAMESPACE,
+    callers_domain,
+    claim_domain,
+    dds_profile,
+    local_environment,
+)
 from iort_bringup.rviz import write_rviz
 from iort_ros.message_types import relayed_types
 
 SIMULATORS = ("gazebo", "kinematic")
 WINDOW = "gazebo_window"  # it may end while the run goes on
 DRAWERS = ("markers", "window")  # and so may these nodes
+_LARGE_FLEET = 200  # from about here an observation outgrows the default shared memory
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,10 @@ def simulation(
                 notices.append("The window shows no links: Gazebo's Python bindings are missing.")
     moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
     notices = [moved] * (domain != callers_domain()) + notices
-    return Stack(folder, NAMESPACE, local_environment(domain), notices, nodes, programs)
+    environment = local_environment(domain)
+    if len(scenario.fleet.members()) > _LARGE_FLEET:  # type: ignore[attr-defined]
+        environment |= dds_profile("large_fleet.xml")
+    return Stack(folder, NAMESPACE, environment, notices, nodes, programs)
 
 
 def allocator_nodes(
