@@ -104,11 +104,14 @@ class Timed(Allocator[Any, Any]):
         return answer
 
 
-def in_loop(name: str, preset: str, seeds: Iterable[int], duration_s: float) -> Result:
+def in_loop(
+    name: str, preset: str, seeds: Iterable[int], duration_s: float, changes: Changes | None = None
+) -> Result:
     rows = []
     for seed in seeds:
         scenario = load_scenario(preset, {"seed": seed, "duration_s": duration_s})
-        timed, figures = Timed(allocator(name, {"seed": seed})), SETTING.figures(scenario)
+        timed = Timed(allocator(name, {"seed": seed, **(changes or {})}))
+        figures = SETTING.figures(scenario)
         for outcome in run_slots(scenario, timed):
             figures.add(outcome.links, outcome.motion)
         summary = figures.summary()

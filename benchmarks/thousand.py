@@ -1,0 +1,101 @@
+"""A thousand kinematic robots under ROS, in real time, and how a slot grows from a hundred.
+
+scripts/env scripts/offline python benchmarks/thousand.py disaster|warehouse
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import psutil
+from fleets import scenario_of
+from rclpy.serialization import serialize_message
+
+from iort.allocator import make_allocator
+from iort.loop import run_slots
+from iort.scenario.reading import to_yaml
+from iort.scenario.schema import plain
+from iort_ros.exchange import EXCHANGES
+from iort_ros.wire import to_message
+
+DURATION_S = 20
+TIMED_S = 3
+LOOK_EVERY_S = 0.25
+QUALITY = {"disaster": "qos_share", "warehouse": "collisions"}
+
+
+def resident_bytes(parent: psutil.Process) -> int:
+    """Of it and its descendants. Libraries that they share count once for each."""
+    total = 0
+    with suppress(psutil.NoSuchProcess):
+        for process in (parent, *parent.children(recursive=True)):
+            total += process.memory_info().rss
+    return total
+
+
+def real_time_run(scenario: Any) -> tuple[dict[str, Any], int]:
+    """Its summary, and its peak of resident memory in bytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        file, out = Path(folder, "scenario.yaml"), Path(folder, "run")
+        file.write_text(to_yaml(plain(scenario)))
+        command = ["iort", "run", str(file), "--sim", "kinematic", "--out", str(out)]
+        process, peak_bytes = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+        while process.poll() is None:
+            peak_bytes = max(peak_bytes, resident_bytes(process))
+            time.sleep(LOOK_EVERY_S)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        return json.loads((out / "summary.json").read_text()), peak_bytes
+
+
+class TimedAllocator:
+    def __init__(self, scenario: Any) -> None:
+        self._allocator = make_allocator(scenario)
+        self.question: Any = None
+        self.decisions_s: list[float] = []
+
+    def allocate(self, question: Any) -> Any:
+        self.question, started_s = question, time.process_time()
+        answer = self._allocator.allocate(question)
+        self.decisions_s.append(time.process_time() - started_s)
+        return answer
+
+
+def costs(setting: str, robots: int) -> dict[str, float]:
+    """Without ROS. Times are medians of CPU time."""
+    scenario = scenario_of(setting, robots, duration_s=TIMED_S)
+    allocator: Any = TimedAllocator(scenario)
+    ends_s = [time.process_time() for _ in run_slots(scenario, allocator)]
+    slots_s = [end_s - start_s for start_s, end_s in pairwise(ends_s)]
+    message = to_message(allocator.question, EXCHANGES[setting].questions.type)
+    return {
+        "a slot, ms": 1000 * statistics.median(slots_s),
+        "a decision, ms": 1000 * statistics.median(allocator.decisions_s),
+        "the allocator's question, kB": len(serialize_message(message)) / 1000,
+    }
+
+
+def main(setting: str) -> None:
+    summary, peak_bytes = real_time_run(scenario_of(setting, 1000, duration_s=DURATION_S))
+    late, slots = summary["late_slots"], summary["slots"]
+    print(f"{setting}: {summary['robots']} robots under {summary['allocator']}")
+    print(f"late slots: {late} of {slots}, {late / slots:.1%}")
+    print(f"real-time factor: {summary['real_time_factor']:.3f}")
+    print(f"peak resident memory: {peak_bytes / 1e6:.0f} MB")
+    for name in (QUALITY[setting], "decision_ms_p50", "decision_ms_p99"):
+        print(f"{name}: {summary[name]}")
+    hundred, thousand = costs(setting, 100), costs(setting, 1000)
+    print("\n| | 100 robots | 1000 robots | ratio |")
+    for name, few in hundred.items():
+        print(f"| {name} | {few:.1f} | {thousand[name]:.1f} | {thousand[name] / few:.1f} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
