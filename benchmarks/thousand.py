@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -69,14 +68,13 @@ class TimedAllocator:
 
 
 def costs(setting: str, robots: int) -> dict[str, float]:
-    """Without ROS. Times are medians of CPU time."""
+    """Without ROS. CPU times: the mean slot after the first, and the median decision."""
     scenario = scenario_of(setting, robots, duration_s=TIMED_S)
     allocator: Any = TimedAllocator(scenario)
     ends_s = [time.process_time() for _ in run_slots(scenario, allocator)]
-    slots_s = [end_s - start_s for start_s, end_s in pairwise(ends_s)]
     message = to_message(allocator.question, EXCHANGES[setting].questions.type)
     return {
-        "a slot, ms": 1000 * statistics.median(slots_s),
+        "a slot, ms": 1000 * (ends_s[-1] - ends_s[0]) / (len(ends_s) - 1),
         "a decision, ms": 1000 * statistics.median(allocator.decisions_s),
         "the allocator's question, kB": len(serialize_message(message)) / 1000,
     }
