@@ -71,5 +71,6 @@ def bars(axes: Any, labels: Sequence[str], means: ArrayLike, half_widths: ArrayL
     places = range(len(labels))
     axes.barh(places, means, xerr=half_widths, color=list(map(colour, places)), capsize=2)
     axes.set_yticks(places, labels)
+    axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
     axes.invert_yaxis()
     axes.grid(False, axis="y")

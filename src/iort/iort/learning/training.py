@@ -104,7 +104,8 @@ def _episodes(
         while trainer.episodes < total:
             losses = trainer.train_episode()
             log(trainer.episodes, trainer.curve[-1])
-            shown = "  ".join(f"{name} {value:.3g}" for name, value in trainer.curve[-1].items())
+            first = list(trainer.curve[-1].items())[:1]  # all would squeeze the bar out
+            shown = "".join(f"{name} {value:.3g}" for name, value in first)
             bar.update(task, completed=trainer.episodes, losses=shown)
             if not console.is_terminal and trainer.episodes % max(1, total // 10) == 0:
                 console.print(f"Episode {trainer.episodes} of {total}  {shown}")  # a log has no bar
