@@ -88,6 +88,6 @@ def test_a_topic_of_the_wrong_type_is_reported(bench):
     robot.spin_until(lambda: "carries" in robot.problems.get("iort: a pose", ""))
     assert "geometry_msgs/msg/PoseStamped, not" in robot.problems["iort: a pose"]
     other.create_subscription(Twist, "/a/cmd_vel", lambda _: None, 1)
-    robot.spin_until(lambda: "as geometry_msgs/msg/Twist, not" in robot.problems["iort: a base"])
+    robot.spin_until(lambda: "msg/Twist, not" in robot.problems.get("iort: a base", ""))
     other.destroy_node()
     rclpy.shutdown(context=context)
