@@ -10,6 +10,8 @@ from rich.table import Table
 from iort.evaluation.intervals import Estimate
 
 LEAST_TASKS_SHARE = 0.97  # parking near the station improves every radio figure
+_WIDE_ENOUGH = 140
+_FIGURE_WIDTH = 8
 _LOG_WIDTH = 200  # a log or a pipe has no edge to wrap at
 
 
@@ -62,15 +64,22 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
 
 
 def print_evaluation(evaluation: dict[str, Any]) -> None:
-    text = comparison_text(evaluation)
-    table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
-    for column, title in enumerate(text.titles):
-        numeric = column >= len(evaluation["swept"]) + 2
-        table.add_column(title, justify="right" if numeric else "left", overflow="fold")
+    """In a narrow terminal, intervals go under their means, and what is observed goes below."""
+    text, console = comparison_text(evaluation), plain_console()
+    narrow, observes = console.width < _WIDE_ENOUGH, len(evaluation["swept"]) + 1
+    words = observes if narrow else observes + 1
+    table = Table(box=box.SIMPLE_HEAD, padding=0 if narrow else (0, 1, 0, 0))
+    for title in text.titles[:words]:
+        table.add_column(title, overflow="fold")
+    for title in text.titles[observes + 1 :]:
+        width = max(_FIGURE_WIDTH, *map(len, title.split())) if narrow else None
+        table.add_column(title, justify="right", overflow="fold", width=width)
     for row in text.rows:
-        table.add_row(*row)
-    console = plain_console()
+        figures = [cell.replace(" ±", "\n±") if narrow else cell for cell in row[observes + 1 :]]
+        table.add_row(*row[:words], *figures)
     console.print(table)
+    for name, seen in {row[observes - 1]: row[observes] for row in text.rows if narrow}.items():
+        console.print(f"{name} observes: {seen}")
     console.print(text.method)
     for note in text.notes:
         console.print(note, style="bold red")
