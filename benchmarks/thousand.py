@@ -24,7 +24,7 @@ from iort.scenario.schema import plain
 from iort_ros.exchange import EXCHANGES
 from iort_ros.wire import to_message
 
-DURATION_S = 20
+DURATION_S = 90
 TIMED_S = 3
 LOOK_EVERY_S = 0.25
 QUALITY = {"disaster": "qos_share", "warehouse": "collisions"}

@@ -4,6 +4,7 @@ import pytest
 
 from iort.deployment.arming import Arming, OrderBook
 from iort.deployment.state_file import StateFile
+from iort.deployment.stop_line import StopLine, call_for_stop
 from iort.errors import InputError
 
 
@@ -76,3 +77,12 @@ def test_a_permission_expires_and_needs_a_robot_that_is_heard():
     told, refusals = book.give("arm_motion", "", 0)
     assert (told, "b: it is not being heard" in refusals[0]) == (["a"], True)
     assert (book.due(1), book.due(3)) == ([("a", "arm_motion", arming.token)], [])
+
+
+def test_a_stop_called_on_the_stations_machine_is_heard_once(monkeypatch):
+    monkeypatch.setenv("ROS_DOMAIN_ID", "231")
+    call_for_stop("before any station")
+    line = StopLine()
+    call_for_stop("")
+    call_for_stop("rover_1")
+    assert (line.calls(), line.calls()) == (["", "rover_1"], [])

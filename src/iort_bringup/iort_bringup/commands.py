@@ -114,6 +114,9 @@ def disarm(robot_name: str) -> None:
 @_robot_name
 def stop(robot_name: str) -> None:
     """Stop the real robots that iort drives, until `iort clear`."""
+    from iort.deployment.stop_line import call_for_stop
+
+    call_for_stop(robot_name)
     _operate("stop", robot_name)
 
 

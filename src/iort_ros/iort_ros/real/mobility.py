@@ -11,6 +11,7 @@ from iort.deployment import disaster_stages, warehouse_stages
 from iort.deployment.arming import ACTIONS, OrderBook
 from iort.deployment.pilot import PERIOD_S
 from iort.deployment.state_file import StateFile
+from iort.deployment.stop_line import StopLine
 from iort.errors import InputError
 from iort.setting import Stage
 from iort.slot import Links, Motion
@@ -25,6 +26,7 @@ class StationMobilityNode(MobilityNode):
         super().__init__(**options)
         robots = tuple(robot.name for robot in self.scenario.fleet.members())
         self._book = OrderBook(robots, self._file)
+        self._stop_line = StopLine()
         self._orders = topics.ORDERS.publisher(self)
         topics.STATUS.overhear(self, lambda status: self._book.hear(status, time.monotonic()))
         for action in ACTIONS:
@@ -46,6 +48,8 @@ class StationMobilityNode(MobilityNode):
         return response
 
     def _repeat_orders(self) -> None:
+        for robot in set(self._stop_line.calls()) & {"", *self._book.robots}:
+            self._book.give("stop", robot, time.monotonic())
         for robot, action, token in self._book.due(time.monotonic()):
             self._orders.publish(topics.ORDERS.type(robot=robot, action=action, token=token))
         self._book.save()

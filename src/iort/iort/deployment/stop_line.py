@@ -1,0 +1,31 @@
+"""A direct line for `iort stop` on the station's own machine, since finding it over DDS is slow."""
+
+import os
+import socket
+from contextlib import suppress
+
+_MOST_PER_LOOK = 100
+
+
+def _address() -> str:
+    return f"\0iort-stop-{os.environ.get('ROS_DOMAIN_ID') or 0}"
+
+
+def call_for_stop(robot: str) -> None:
+    """Does nothing where no station listens. No `robot` is all of them."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line, suppress(OSError):
+        line.sendto(os.fsencode(robot), socket.MSG_DONTWAIT, _address())
+
+
+class StopLine:
+    def __init__(self) -> None:
+        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        self._socket.bind(_address())
+
+    def calls(self) -> list[str]:
+        """The robots named since the last look."""
+        robots = []
+        with suppress(BlockingIOError):
+            for _ in range(_MOST_PER_LOOK):
+                robots.append(os.fsdecode(self._socket.recv(256, socket.MSG_DONTWAIT)))
+        return robots
