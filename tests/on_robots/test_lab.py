@@ -1,4 +1,5 @@
 import numpy as np
+import psutil
 
 
 def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
@@ -10,6 +11,8 @@ def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
     site.wait_slots(30)
     assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
 
+    memory_bytes = [psutil.Process(node.pid).memory_info().rss for node in site.on_board.values()]
+    assert max(memory_bytes) < 100e6
     site.arm("motion", site.robots)
     site.wait_slots(500)
     assert site.end_station()["tasks_done"] >= 2

@@ -37,7 +37,6 @@ class Figures(Protocol):
 class Setting:
     """Each callable takes the setting's own kind of scenario."""
 
-    scenario: type[Scenario]
     roster: Callable[[Any], Roster]
     radio: Callable[[Any], Stage[Poses, Links]]
     mobility: Callable[[Any], Stage[Links, Motion]]
@@ -47,6 +46,11 @@ class Setting:
     # Names to "module:Class", so that only the chosen one is imported. The first is the default.
     allocators: Mapping[str, str]
     learners: Mapping[str, str]
+
+
+def scenario_type(name: str) -> type[Scenario]:
+    """Apart from the rest of the setting, which reading a scenario need not import."""
+    return getattr(importlib.import_module(f"iort.{name}.scenario"), f"{name.title()}Scenario")
 
 
 def setting_named(name: str) -> Setting:

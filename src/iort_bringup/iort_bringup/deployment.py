@@ -49,7 +49,7 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
 def on_board(source: str, name: str, *, at_start: bool) -> Stack:
     """It has no folder. The scenario is the robot's own file, read again by its node."""
     robot_named(load_scenario(source), name)
-    file = source if source in presets() else str(Path(source).expanduser().absolute())
+    file = source if source.lower() in presets() else str(Path(source).expanduser().absolute())
     parameters = {"scenario": file, "robot": name, "at_start": at_start}
     node = NodeSpec("iort_ros", "on_board_fleet", parameters, name=f"fleet_{name}")
     return Stack(Path(), "/", dds_profile(_PROFILE), [f"{name} starts unarmed."], [node])

@@ -5,15 +5,20 @@ from typing import Any
 from rclpy.node import Node
 
 from iort.scenario.loading import load_scenario
-from iort.setting import setting_named
+from iort.setting import Setting, setting_named
 
 
 class ScenarioNode(Node):
     """Reads the file or preset in its `scenario` parameter."""
 
     finished = False
+    on_board = False
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
-        self.scenario: Any = load_scenario(self.declare_parameter("scenario", "disaster").value)
-        self.setting = setting_named(self.scenario.setting)
+        source = self.declare_parameter("scenario", "disaster").value
+        self.scenario: Any = load_scenario(source, on_board=self.on_board)
+
+    @property
+    def setting(self) -> Setting:
+        return setting_named(self.scenario.setting)

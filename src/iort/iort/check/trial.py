@@ -80,6 +80,7 @@ def try_case(scenario: Scenario, case: Case, asking: Progress) -> list[Finding]:
         scenario = replace(
             case.scenario(scenario), duration_s=max(scenario.duration_s, _LONG_ENOUGH_S)
         )
+        scenario.refuse_unworkable()
     except ImpossibleValueError as error:
         return [Finding(case.name, "note", f"Not tried, since the scenario forbids it: {error}")]
     try:

@@ -4,12 +4,10 @@ from iort.disaster.contract import validated
 from iort.disaster.figures import DisasterFigures
 from iort.disaster.radio import DisasterRadio
 from iort.disaster.roster import roster
-from iort.disaster.scenario import DisasterScenario
 from iort.disaster.waypoints import simulated_mobility
 from iort.setting import Setting
 
 SETTING = Setting(
-    scenario=DisasterScenario,
     roster=roster,
     radio=DisasterRadio,
     mobility=simulated_mobility,

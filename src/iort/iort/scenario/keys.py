@@ -86,6 +86,9 @@ class Scenario:
     def slots(self) -> int:
         return max(1, round(self.duration_s / self.slot_s))
 
+    def refuse_unworkable(self) -> None:
+        """The checks that need a search of the site. Loading makes them, but not on board."""
+
     def refuse_uneven(self, key_name: str, step_s: float | None) -> None:
         """Poses are reported on a physics step, so a slot must be a whole number of steps."""
         steps = self.slot_s / (step_s or self.slot_s)

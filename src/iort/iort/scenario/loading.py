@@ -13,7 +13,7 @@ from iort.scenario.embedding import embed_files
 from iort.scenario.keys import FORMAT_VERSION, Scenario
 from iort.scenario.reading import parse_yaml, read_yaml
 from iort.scenario.schema import ImpossibleValueError, Schema, build, plain, schema_of
-from iort.setting import SETTING_NAMES, setting_named
+from iort.setting import SETTING_NAMES, scenario_type
 
 PRESET_FOLDER = Path(__file__).parent.parent / "presets"
 MAX_EXTENDS = 10
@@ -30,7 +30,9 @@ def presets() -> dict[str, Path]:
     return {path.stem: path for path in sorted(PRESET_FOLDER.glob("*.yaml"))}
 
 
-def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+def load_scenario(
+    source: str | Path, overrides: Mapping[str, Any] | None = None, *, on_board: bool = False
+) -> Scenario:
     """The scenario in a preset or a file. `overrides` maps paths such as `fleet.size` to values."""
     layers = _read_chain(str(source), Path(), MAX_EXTENDS)
     schema = _schema_for(layers)
@@ -48,7 +50,10 @@ def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None
     _anchor_weights(merged, Path())
     embed_files(merged, Path(), merged["setting"], overrule=True)
     with _blaming(layers[-1].origin):
-        return build(setting_named(merged["setting"]).scenario, merged)
+        scenario = build(scenario_type(merged["setting"]), merged)
+        if not on_board:
+            scenario.refuse_unworkable()
+    return scenario
 
 
 def parse_override(assignment: str) -> tuple[str, Any]:
@@ -66,13 +71,13 @@ def to_json(scenario: Scenario) -> str:
 def from_json(text: str) -> Scenario:
     """The reverse of `to_json`."""
     values = json.loads(text)
-    return build(setting_named(values["setting"]).scenario, values)
+    return build(scenario_type(values["setting"]), values)
 
 
 def published_schema() -> Schema:
     """The JSON Schema of a scenario file, for editors."""
     extends = {"type": "string", "description": "A preset or a file to start from."}
-    schemas = [schema_of(setting_named(name).scenario) for name in SETTING_NAMES]
+    schemas = [schema_of(scenario_type(name)) for name in SETTING_NAMES]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"iort scenario, version {FORMAT_VERSION}",
@@ -121,7 +126,7 @@ def _schema_for(layers: list[_Layer]) -> Schema:
             f"{layers[0].origin}: setting: name one, or start from a preset with 'extends'. "
             + likely_fix(name, SETTING_NAMES)
         )
-    return schema_of(setting_named(name).scenario)
+    return schema_of(scenario_type(name))
 
 
 @contextmanager

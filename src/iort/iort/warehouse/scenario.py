@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from iort.scenario.keys import (
 )
 from iort.scenario.schema import ImpossibleValueError, key
 from iort.simulated.keys import Simulated, refuse_impossible
-from iort.warehouse.grid import grid_of
 from iort.warehouse.site import Site
 
 MAX_ROBOT_TILES = 100_000_000  # robots times tiles: each robot holds a field of distances
@@ -139,7 +138,9 @@ class WarehouseScenario(Scenario):
         self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
         self._refuse_impossible_pace()
         self._refuse_tight_tiles()
-        self._refuse_crowding(robots)
+
+    def refuse_unworkable(self) -> None:
+        self._refuse_crowding(self.fleet.members())
         refuse_impossible(self, self._why_unreachable)
 
     @property
@@ -184,12 +185,17 @@ class WarehouseScenario(Scenario):
             reason = f"must be at most {most_m:.3f}, or robots on neighbouring tiles could touch."
             raise ImpossibleValueError("mobility.tolerance_m", reason)
 
+    def _grid(self) -> Any:
+        from iort.warehouse.grid import grid_of  # scipy would add a fifth to a robot's own node
+
+        return grid_of(self.site)
+
     def _why_unreachable(self, robot: Robot, place_m: tuple[float, float]) -> str:
-        reason = grid_of(self.site).why_unreachable(*place_m)
+        reason = self._grid().why_unreachable(*place_m)
         return reason and f"{reason}. Choose a free tile."
 
     def _refuse_crowding(self, robots: tuple[Robot, ...]) -> None:
-        grid = grid_of(self.site)
+        grid = self._grid()
         if len(robots) * grid.tiles > MAX_ROBOT_TILES:
             reason = f"robots times tiles must be at most {MAX_ROBOT_TILES:,}. Use fewer of either."
             raise ImpossibleValueError("fleet.size", reason)

@@ -5,11 +5,9 @@ from iort.warehouse.contract import validated
 from iort.warehouse.figures import WarehouseFigures
 from iort.warehouse.radio import WarehouseRadio
 from iort.warehouse.roster import roster
-from iort.warehouse.scenario import WarehouseScenario
 from iort.warehouse.waypoints import simulated_mobility
 
 SETTING = Setting(
-    scenario=WarehouseScenario,
     roster=roster,
     radio=WarehouseRadio,
     mobility=simulated_mobility,

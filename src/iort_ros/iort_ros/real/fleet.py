@@ -26,6 +26,8 @@ _REPORT_EVERY_S = 0.2
 class OnBoardFleetNode(ScenarioNode):
     """Its parameters: `robot`, the name, and `at_start`, that it stands on its start pose now."""
 
+    on_board = True
+
     def __init__(self, **options: Any) -> None:
         super().__init__("fleet", **options)
         self._name = name = self.declare_parameter("robot", "").value

@@ -66,6 +66,8 @@ class DqnLearner(Learner):
                 replace(scenario, fleet=replace(scenario.fleet, size=size, robots=()))
                 for size in settings.fleet_sizes
             ]
+            for fleet in self._fleets:
+                fleet.refuse_unworkable()
         except ImpossibleValueError as error:
             where = "allocator.settings.fleet_sizes"
             raise InputError(f"{scenario.name}: {where}: {error.reason}") from None
@@ -106,9 +108,11 @@ class DqnLearner(Learner):
             columns=columns, rows=rows, aisle_columns=aisle_columns, aisle_rows=aisle_rows
         )
         try:
-            return replace(scenario, site=replace(scenario.site, rack_pattern=pattern))
+            other = replace(scenario, site=replace(scenario.site, rack_pattern=pattern))
+            other.refuse_unworkable()
         except ImpossibleValueError:  # those racks leave no room for the fleet
             return scenario
+        return other
 
     def _play(
         self, layers: Layers, scenario: WarehouseScenario, noise: float, rng: np.random.Generator
