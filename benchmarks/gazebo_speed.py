@@ -50,7 +50,7 @@ def held_pace(setting: str) -> float:
         _, summary = command_run(scenario, SLOTS, "run", "--no-gui")
         if summary["late_slots"] <= MOST_LATE_SHARE * SLOTS:
             return summary["real_time_factor"]
-        pace = 0.85 * summary["real_time_factor"]
+        pace = 0.93 * summary["real_time_factor"]
 
 
 def seconds_until_moving() -> float:

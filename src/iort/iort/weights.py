@@ -75,7 +75,7 @@ def outside_ranges(values: Mapping[str, list[float]], trained_on: Mapping[str, A
         if strays := [value for value in values[name] if not least <= value <= most]:
             sentences.append(
                 f"The weights were trained with {name} from {least:g} to {most:g}, "
-                f"and here it is {strays[0]:.3g}."
+                f"and here it is {round(strays[0], 2):g}."
             )
     return sentences
 

@@ -28,8 +28,9 @@ def _fill_clock(source: Any, target: Clock) -> None:
 def _fill_odometry(source: Any, target: Odometry) -> None:
     header, pose, twist = target.header, target.pose.pose, target.twist.twist
     header.stamp.sec, header.stamp.nanosec = source.header.stamp.sec, source.header.stamp.nsec
-    frames = {entry.key: entry.value[0] for entry in source.header.data}
-    header.frame_id, target.child_frame_id = frames["frame_id"], frames["child_frame_id"]
+    if not header.frame_id:  # the message is reused, and its frames never change
+        frames = {entry.key: entry.value[0] for entry in source.header.data}
+        header.frame_id, target.child_frame_id = frames["frame_id"], frames["child_frame_id"]
     _copy_vector(source.pose.position, pose.position)
     _copy_vector(source.pose.orientation, pose.orientation)
     pose.orientation.w = source.pose.orientation.w

@@ -2,6 +2,8 @@
 
 import array
 import dataclasses
+import functools
+import math
 import typing
 from typing import Any, TypeVar
 
@@ -10,10 +12,17 @@ import numpy as np
 T = TypeVar("T")
 
 
+@functools.cache
+def _fields(kind: Any) -> list[tuple[str, bool, bool]]:
+    """Each field's name, whether it is a tuple, and whether None may stand for an empty array."""
+    fields = dataclasses.fields(kind)
+    return [(f.name, typing.get_origin(f.type) is tuple, f.default is None) for f in fields]
+
+
 def to_message(value: Any, message_type: Any, **more: Any) -> Any:
     message = message_type(**more)
-    for field in dataclasses.fields(value):
-        item, empty = getattr(value, field.name), getattr(message, field.name)
+    for name, _, _ in _fields(value.__class__):
+        item, empty = getattr(value, name), getattr(message, name)
         if item is None:
             continue
         if isinstance(empty, array.array):
@@ -22,20 +31,20 @@ def to_message(value: Any, message_type: Any, **more: Any) -> Any:
         elif isinstance(empty, list):
             empty.extend(item.ravel().tolist() if isinstance(item, np.ndarray) else item)
         else:
-            setattr(message, field.name, type(empty)(item))
+            setattr(message, name, type(empty)(item))
     return message
 
 
 def from_message(message: Any, kind: type[T]) -> T:
     values: dict[str, Any] = {}
-    for field in dataclasses.fields(kind):  # type: ignore[arg-type]
-        item = getattr(message, field.name)
-        if typing.get_origin(field.type) is tuple:
-            values[field.name] = tuple(item)
-        elif not isinstance(item, array.array | list):
-            values[field.name] = item
-        elif item or field.default is not None:
-            values[field.name] = _shaped(field.name, np.array(item), values)
+    for name, is_tuple, optional in _fields(typing.cast(Any, kind)):
+        item = getattr(message, name)
+        if is_tuple:
+            values[name] = tuple(item)
+        elif not isinstance(item, (array.array, list)):
+            values[name] = item
+        elif item or not optional:
+            values[name] = _shaped(name, np.array(item), values)
     return kind(**values)
 
 
@@ -51,4 +60,4 @@ def _shaped(name: str, flat: np.ndarray, earlier: dict[str, Any]) -> np.ndarray:
         shape = (*earlier["heard_cell"].shape, -1)
     else:
         return flat
-    return flat.reshape(shape) if flat.size % abs(np.prod(shape)) == 0 else flat
+    return flat.reshape(shape) if flat.size % abs(math.prod(shape)) == 0 else flat
