@@ -1,5 +1,7 @@
 import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -34,3 +36,19 @@ def test_a_launch_refuses_a_bad_argument_before_anything_starts(start):
     assert run.process.wait(60) == 1
     assert "Did you mean 'search'?" in run.output()
     assert not run.folder.exists()
+
+
+def test_a_launched_robot_joins_a_launched_station(start, repository, tmp_path, monkeypatch, until):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    examples = repository / "examples" / "deployment"
+    scenario = f"scenario:={examples / 'yard.yaml'}"
+    station = start(scenario, launch="station.launch.py")
+    start(scenario, "name:=scout", launch="robot.launch.py")
+    with subprocess.Popen([sys.executable, examples / "stand_in_robot.py", "scout"]) as base:
+        try:
+            until(lambda: any(row["cell"] not in ("-1", None) for row in station.rows()))
+        finally:
+            base.terminate()
+    station.process.send_signal(signal.SIGINT)
+    assert station.finish()["allocator"] == "mpdqn"
+    assert {row["robot"] for row in station.rows()} == {"scout"}
