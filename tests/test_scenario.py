@@ -74,6 +74,7 @@ def test_any_title_stays_text(title):
         CLEAN.encode("utf-16"),
         CLEAN.replace("0.002", "2e-3").replace("10", "010"),
         CLEAN.replace("10", "10.0"),
+        CLEAN.replace("0.002", "'0.002'").replace("10", '"10"'),
         CLEAN.upper(),
         "# My site\n---\n\n" + CLEAN.replace("\n", "  \n\n") + "mobility:\n",
     ],

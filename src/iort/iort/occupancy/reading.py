@@ -1,7 +1,6 @@
 """Reads a map's YAML file and its image by the rules of `nav2_map_server`, within limits."""
 
 import warnings
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -56,23 +55,13 @@ def read_map(path: Path) -> OccupancyMap:
     if not isinstance(values, dict):
         raise InputError(f"{path}: not a map's YAML file. Name the one that has 'image:' in it.")
     known = {field.name for field in fields(_MapFile)}  # Nav2 passes over any other key
-    values = {name: _unquoted(v) for name, v in values.items() if str(name).lower() in known}
+    values = {name: value for name, value in values.items() if str(name).lower() in known}
     try:
         described = build(_MapFile, checked(values, schema_of(_MapFile)))
         image = path.parent / Path(described.image).expanduser()
         return _cropped(*_read_image(image, described, f"{path}: image: {image}"), described, path)
     except ImpossibleValueError as error:
         raise InputError(f"{path}: {str(error).removeprefix(': ')}") from None
-
-
-def _unquoted(value: Any) -> Any:
-    """To Nav2 a number in quotes is still a number."""
-    if isinstance(value, list):
-        return [_unquoted(item) for item in value]
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return float(value)
-    return value
 
 
 def _read_image(path: Path, described: _MapFile, where: str) -> tuple[Pixels, bool]:

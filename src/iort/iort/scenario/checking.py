@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from iort.errors import likely_fix
+from iort.scenario.reading import number_or_text
 from iort.scenario.schema import ImpossibleValueError, Schema
 
 _TYPE_WORDS = {
@@ -41,6 +42,8 @@ def checked(data: Any, schema: Schema) -> Any:
 
 def _normalised(value: Any, schema: Schema, path: tuple[str, ...]) -> Any:
     options = schema.get("anyOf", [schema])
+    if isinstance(value, str) and options[0].get("type") in ("number", "integer"):
+        value = number_or_text(value)  # a number in quotes
     if isinstance(value, float) and not math.isfinite(value):
         raise ImpossibleValueError(".".join(path), f"must be a finite number, not {value}.")
     if isinstance(value, str) and any(value.lower() in o.get("enum", ()) for o in options):
@@ -95,5 +98,5 @@ def _explained(error: ValidationError) -> ImpossibleValueError:
     options = schema.get("anyOf", [schema])
     kinds = [_TYPE_WORDS[o["type"]] if "type" in o else " or ".join(o["enum"]) for o in options]
     numeric = isinstance(error.instance, str) and any("number" in kind for kind in kinds)
-    hint = " Write digits and a decimal point, with no unit or quotes." if numeric else ""
+    hint = " Write digits and a decimal point, with no unit." if numeric else ""
     return ImpossibleValueError(where, f"must be {' or '.join(kinds)}, not {got}.{hint}")

@@ -37,13 +37,17 @@ for _side in (_Loader, _Dumper):
     _side.add_implicit_resolver("tag:yaml.org,2002:float", _FLOAT, list("-+.0123456789"))
 
 
-def _decimal_or_text(loader: Any, node: yaml.ScalarNode) -> float | str:
+def number_or_text(text: str) -> float | str:
     for number in (int, float):
         try:
-            return number(node.value)
+            return number(text)
         except ValueError:
             continue
-    return str(node.value)
+    return text
+
+
+def _decimal_or_text(loader: Any, node: yaml.ScalarNode) -> float | str:
+    return number_or_text(node.value)
 
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _decimal_or_text)
