@@ -20,6 +20,12 @@ HOUR_S = 36_000 * SLOT_S
 SETTLED_S = 30
 
 
+def own_bytes(process: psutil.Process) -> int:
+    """Without libraries' pages, which the kernel may drop meanwhile and so hide a leak."""
+    memory = process.memory_info()
+    return int(memory.rss - memory.shared)
+
+
 def main(example: str) -> None:
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
@@ -47,10 +53,10 @@ def main(example: str) -> None:
         (watched["allocator"],) = (
             child for child in watched["station"].children() if "allocator" in child.cmdline()[1]
         )
-        before = {name: process.memory_info().rss for name, process in watched.items()}
+        before = {name: own_bytes(process) for name, process in watched.items()}
         time.sleep(HOUR_S)
         for name, process in watched.items():
-            after = process.memory_info().rss
+            after = own_bytes(process)
             print(f"{name:10}{after / 1e6:4.0f} MB, {after / before[name]:.3f} times its start")
 
 

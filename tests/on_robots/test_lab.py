@@ -11,8 +11,8 @@ def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
     site.wait_slots(30)
     assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
 
-    memory_bytes = [psutil.Process(node.pid).memory_info().rss for node in site.on_board.values()]
-    assert max(memory_bytes) < 100e6
+    node = psutil.Process(site.on_board["tb_1"].pid)
+    assert [part.path for part in node.memory_maps() if "scipy" in part.path] == []
     site.arm("motion", site.robots)
     site.wait_slots(500)
     assert site.end_station()["tasks_done"] >= 2

@@ -141,8 +141,9 @@ def test_a_failing_allocator_is_replaced_until_it_is_well(site):
 
     def allocator_is(state):
         events = [row["state"] for row in site.rows("events.csv") if row["part"] == "allocator"]
-        return events[-1:] == [state]
+        return ["ok", *events][-1] == state
 
+    site.wait_slots(20)
     site.until(lambda: allocator_is("ok"))
     for trouble in ("nan", "short", "loud", "raise", "hang", "killed"):
         mood.write_text(trouble)

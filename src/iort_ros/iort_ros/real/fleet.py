@@ -29,7 +29,8 @@ class OnBoardFleetNode(ScenarioNode):
     on_board = True
 
     def __init__(self, **options: Any) -> None:
-        super().__init__("fleet", **options)
+        # Nothing here may be changed from afar, and its faults travel on diagnostics.
+        super().__init__("fleet", start_parameter_services=False, enable_rosout=False, **options)
         self._name = name = self.declare_parameter("robot", "").value
         at_start = self.declare_parameter("at_start", False).value
         robot = robot_named(self.scenario, name)
