@@ -90,8 +90,8 @@ def test_a_camera_stream_gets_the_links_throughput_stops_in_an_outage_and_recove
             }
         ],
         "events": [
-            {"time_s": 5, "cell": "mast", "action": "fail"},
-            {"time_s": 7, "cell": "mast", "action": "restore"},
+            {"time_s": 8, "cell": "mast", "action": "fail"},
+            {"time_s": 10, "cell": "mast", "action": "restore"},
         ],
     }
     run = start(
@@ -101,7 +101,7 @@ def test_a_camera_stream_gets_the_links_throughput_stops_in_an_outage_and_recove
         "--allocator",
         "nearest",
         "--duration",
-        11,
+        15,
         *assignments(keys),
     )
     frame, arrived, counts = CompressedImage(format="jpeg", data=bytes(2000)), [], []
@@ -117,10 +117,15 @@ def test_a_camera_stream_gets_the_links_throughput_stops_in_an_outage_and_recove
     # The counts of a slot's start, and the bytes that the link could carry in that slot.
     could_bytes = np.array([float(row["throughput_bps"]) for row in run.rows()]) * 0.1 / 8
     did_bytes = np.array([each["delivered_bytes"] for each in counts])
-    for first, last in ((20, 48), (80, 105)):
+    backlog_bytes = np.array([each["queued_bytes"] for each in counts])
+    for start_slot, last in ((0, 78), (100, 145)):
+        # A link is only as busy as the camera keeps it, and the camera may be discovered late.
+        idle = np.flatnonzero(backlog_bytes[start_slot:last] < could_bytes[start_slot:last])
+        first = start_slot + idle.max(initial=0) + 1
+        assert last - first >= 15
         did, could = did_bytes[last] - did_bytes[first], could_bytes[first:last].sum()
         assert did == pytest.approx(could, rel=0.05)
-    assert did_bytes[68] == did_bytes[53]
+    assert did_bytes[98] == did_bytes[83]
     assert total["dropped_in_outage"] > 0 and total["dropped_queue_full"] > 0
     assert max(each["queued_bytes"] for each in counts) <= 100_000
     assert arrived[-1] == frame and len(arrived) == pytest.approx(total["delivered"], rel=0.05)
