@@ -70,7 +70,8 @@ def test_a_transform_leads_from_the_map_to_each_robot():
 def display():
     if not (shutil.which("Xvfb") and gazebo_version()):
         pytest.skip("the window needs Xvfb and Gazebo")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1200x1000x24"]
+    # It would restart after each screenshot, and turn away a window that came just then.
+    command = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1200x1000x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as xvfb:
         yield f":{xvfb.stdout.readline().strip()}"
         xvfb.terminate()
