@@ -41,7 +41,9 @@ def running(*command: str, **options: object) -> Iterator[subprocess.Popen[str]]
 @contextmanager
 def virtual_display() -> Iterator[str]:
     screen = "{}x{}x24".format(*SCREEN_PX)
-    with running("Xvfb", "-displayfd", "1", "-screen", "0", screen, stdout=subprocess.PIPE) as xvfb:
+    with running(
+        "Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", screen, stdout=subprocess.PIPE
+    ) as xvfb:
         yield f":{xvfb.stdout.readline().strip()}"
 
 
