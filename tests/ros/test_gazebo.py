@@ -36,6 +36,8 @@ def test_robots_move_in_gazebo_and_the_radio_uses_their_poses(settings, start, t
     assert speed_kmh == pytest.approx([10] * 5, rel=0.5)
     assert np.abs(position_m[:, :3, 2]).max() < 0.05
     assert position_m[:, 3:, 2].min() > 19
+    # Gazebo runs on past a plug-in that it cannot set up.
+    assert "err" not in (run.folder / "logs/gazebo.log").read_text().lower()
     seen_m = {round(message.pose.pose.position.x, 3) for message in reported}
     assert len(set(position_m[:, 0, 0]) & seen_m) > 50
 
