@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from iort import fingerprints
 from iort.cli.main import main
-from iort.evaluation import jobs
+from iort.evaluation import fingerprints, jobs
 from iort.evaluation.comparison import TIMINGS
 
 BOTH = "disaster --allocators nearest,my.py:Mine"

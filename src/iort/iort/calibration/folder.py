@@ -8,8 +8,7 @@ from iort import extras
 from iort.calibration.fitting import Calibration
 from iort.disaster.scenario import DisasterScenario
 from iort.results.folder import SCENARIO_FILE
-from iort.scenario.reading import to_yaml
-from iort.scenario.schema import plain
+from iort.scenario.loading import to_file_text
 
 FIGURES_FILE = "calibration.json"
 PLOT_FILE = "fit.png"
@@ -17,7 +16,7 @@ PLOT_FILE = "fit.png"
 
 def write_calibration(folder: Path, calibration: Calibration, former: DisasterScenario) -> str:
     """Returns what to install for the plot, if that had to be left out."""
-    (folder / SCENARIO_FILE).write_text(to_yaml(plain(calibration.scenario)), encoding="utf-8")
+    (folder / SCENARIO_FILE).write_text(to_file_text(calibration.scenario), encoding="utf-8")
     (folder / FIGURES_FILE).write_text(json.dumps(calibration.figures, indent=2) + "\n")
     if not (lacking := extras.missing("matplotlib", "A plot of the fit")):
         from iort.calibration.plot import draw_fit

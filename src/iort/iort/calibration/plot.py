@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib import ticker
 
-from iort import charts
 from iort.calibration.fitting import Calibration
 from iort.disaster.channel import path_gain
 from iort.disaster.scenario import DisasterScenario
+from iort.results import charts
 from iort.units import to_db
 
 _LAGS = 12

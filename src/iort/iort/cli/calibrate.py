@@ -30,17 +30,17 @@ def calibrate(scenario: Scenario, survey: Path, out: Path | None, as_json: bool)
     from iort.calibration.survey import read_survey
     from iort.disaster.scenario import DisasterScenario
     from iort.errors import InputError
-    from iort.evaluation.folder import fresh_folder
-    from iort.results.folder import SCENARIO_FILE
+    from iort.results.folder import SCENARIO_FILE, fresh_folder, refuse_taken
 
     if not isinstance(scenario, DisasterScenario):
         raise InputError(f"{scenario.name}: a survey needs a disaster scenario.")
+    refuse_taken(out, None)
     rows = read_survey(survey, scenario)
     try:
         calibration = fitting.calibrate(scenario, rows)
     except InputError as error:
         raise InputError(f"{survey}: {error}") from None
-    with fresh_folder(out, f"calibrate-{scenario.name}") as folder:
+    with fresh_folder(out, f"calibrate_{scenario.name}") as folder:
         if lacking := write_calibration(folder, calibration, scenario):
             click.echo(lacking, err=True)
     figures = calibration.figures

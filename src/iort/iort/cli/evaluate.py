@@ -57,9 +57,10 @@ def evaluate(
 
     from iort import extras
     from iort.evaluation.comparison import compare
-    from iort.evaluation.folder import fresh_folder, refuse_taken, write_evaluation
+    from iort.evaluation.folder import write_evaluation
     from iort.evaluation.plan import Request, plan_of
     from iort.evaluation.terminal import print_evaluation
+    from iort.results.folder import fresh_folder, refuse_taken
 
     shortcuts = {name: asked.pop(name) for name in ("map", "robots", "seed", "duration")}
     refuse_taken(out, cache)

@@ -50,9 +50,9 @@ def reproduce(
 
     for module in ("torch", "matplotlib"):
         extras.require(module, "`iort reproduce`")
-    from iort.evaluation.folder import fresh_folder, refuse_taken
     from iort.reproduction.forecast import forecast
     from iort.reproduction.report import Report
+    from iort.results.folder import fresh_folder, refuse_taken
 
     runs = importlib.import_module(f"iort.reproduction.{paper}_runs")
     findings = importlib.import_module(f"iort.reproduction.{paper}_findings")

@@ -1,58 +1,25 @@
-"""The folder of an evaluation. It is written once all the work is done, and only if it is empty."""
+"""The folder of an evaluation."""
 
-import itertools
 import json
-import os
-import re
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from iort import extras
-from iort.errors import InputError, RunError
 from iort.evaluation.comparison import Runs
 from iort.evaluation.terminal import point_text
 from iort.report.study import write_evaluation_report
-from iort.results.folder import EVALUATION_FILE
+from iort.results.folder import EVALUATION_FILE, SCENARIO_FILE
+from iort.results.tables import write_csv
 from iort.scenario.keys import Scenario
-from iort.scenario.reading import to_yaml
-from iort.scenario.schema import plain
-from iort.tables import write_csv
-
-
-def refuse_taken(folder: Path | None, cache: Path | None) -> None:
-    """Before the work, so that none is wasted. The folder may hold the cache."""
-    if folder is None:
-        return
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise InputError(f"{folder}: cannot write results there.")
-    held = folder.iterdir() if folder.exists() else ()
-    if any(not (cache and cache.resolve().is_relative_to(path.resolve())) for path in held):
-        raise InputError(f"{folder} already holds results or other files. Choose another folder.")
-
-
-@contextmanager
-def fresh_folder(chosen: Path | None, title: str, cache: Path | None = None) -> Iterator[Path]:
-    """`chosen`, or a new one under runs/."""
-    refuse_taken(chosen, cache)
-    stem = re.sub(r"\W+", "_", title)[:60] + time.strftime("-%Y%m%d-%H%M%S")
-    fresh = (Path("runs", f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
-    folder = chosen or next(path for path in fresh if not path.exists())
-    try:
-        folder.mkdir(parents=True, exist_ok=chosen is not None)
-        yield folder
-    except OSError as error:
-        raise RunError(f"{folder}: cannot be written: {error.strerror}.") from None
+from iort.scenario.loading import to_file_text
 
 
 def write_evaluation(
     folder: Path, scenario: Scenario, evaluation: dict[str, Any], runs: list[Runs]
 ) -> dict[str, Any]:
     """Returns what `evaluation.json` holds. Without matplotlib that lists no plots."""
-    (folder / "scenario.yaml").write_text(to_yaml(plain(scenario)), encoding="utf-8")
+    (folder / SCENARIO_FILE).write_text(to_file_text(scenario), encoding="utf-8")
     write_csv(folder / "table.csv", list(map(_table_line, evaluation["rows"])))
     write_csv(folder / "runs.csv", list(_run_lines(evaluation, runs)))
     plots = []

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from iort import __version__, fingerprints, user_code
+from iort import __version__, user_code
 from iort.allocator import allocator_name, installed_allocators, weights_in_use
 from iort.errors import InputError, RunError
+from iort.evaluation import fingerprints
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import from_json, to_json
 from iort.setting import setting_named

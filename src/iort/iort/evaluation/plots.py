@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from iort.charts import band, bars, chart
 from iort.evaluation.terminal import heading, point_text
+from iort.results.charts import band, bars, chart
 
 _LONGEST_LABEL = 28
 

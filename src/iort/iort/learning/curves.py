@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from iort import extras
-from iort.tables import write_csv
+from iort.results.tables import write_csv
 
 CURVES_NAME = "curves.csv"
 PICTURE_NAME = "curves.png"
@@ -50,7 +50,7 @@ def read_curves(folder: Path) -> dict[str, list[float]]:
 
 def draw_curves(folder: Path, title: str) -> None:
     """From the folder's CSV file. Needs matplotlib."""
-    from iort.charts import band, chart
+    from iort.results.charts import band, chart
 
     curves = read_curves(folder)
     episode = curves.pop("episode")

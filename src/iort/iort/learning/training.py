@@ -13,10 +13,11 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
-from iort import __version__, fingerprints, user_code
+from iort import __version__, user_code
 from iort.allocator_settings import allocator_settings
 from iort.archive import read_archive, write_archive
 from iort.errors import InputError, RunError, likely_fix
+from iort.evaluation import fingerprints
 from iort.learning.curves import tensorboard_log, write_curves
 from iort.learning.learner import Learner
 from iort.learning.trainer import Trainer, usable_device

@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 
-from iort.charts import band
 from iort.disaster.paper.settings import PRINTED
 from iort.evaluation.intervals import estimate, gap
 from iort.reproduction import verdicts
@@ -19,6 +18,7 @@ from iort.reproduction.disaster_runs import (
 )
 from iort.reproduction.report import Report, spread
 from iort.reproduction.verdicts import Contender, alike, all_of, exceeds, in_order
+from iort.results.charts import band
 
 MP, P, DQN = LEARNERS
 NEAREST = "nearest"

@@ -12,12 +12,12 @@ from rich.table import Table
 
 from iort import __version__
 from iort.arrays import Floats
-from iort.charts import band, chart
 from iort.evaluation.terminal import plain_console
 from iort.report.study import write_reproduction_report
 from iort.reproduction.verdicts import Finding
+from iort.results.charts import band, chart
 from iort.results.folder import REPRODUCTION_FILE
-from iort.tables import write_csv
+from iort.results.tables import write_csv
 
 REPRODUCTION_FORMAT = 1
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from iort.arrays import Floats
-from iort.charts import band
 from iort.evaluation.comparison import figure_table
 from iort.evaluation.intervals import estimate
 from iort.evaluation.terminal import LEAST_TASKS_SHARE
@@ -13,6 +12,7 @@ from iort.reproduction import verdicts
 from iort.reproduction.report import Report, spread
 from iort.reproduction.verdicts import Contender, Finding, alike, all_of, exceeds
 from iort.reproduction.warehouse_runs import BUDGETS, DQN, PLANNERS, Results
+from iort.results.charts import band
 from iort.warehouse.paper.trials import PIECE_STEPS
 
 _, TABLE, SHORTEST = PLANNERS

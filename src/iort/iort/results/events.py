@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from iort.results.folder import EVENTS_FILE
+from iort.results.tables import inert
 
 
 class EventsFile:
@@ -13,12 +14,7 @@ class EventsFile:
         self._rows.writerow(["time_s", "part", "state", "message"])
 
     def add(self, time_s: float, part: str, state: str, message: str) -> None:
-        self._rows.writerow([f"{time_s:.3f}", _as_text(part), state, _as_text(message)])
+        self._rows.writerow([f"{time_s:.3f}", inert(part), state, inert(message)])
 
     def close(self) -> None:
         self._file.close()
-
-
-def _as_text(words: str) -> str:
-    """A spreadsheet would take some first characters as the start of a formula."""
-    return words if words[:1].isalnum() else f"'{words}"

@@ -1,16 +1,17 @@
-"""Claims a folder for a run, and never one that already holds results."""
+"""Claims a folder for results, and never one that already holds any."""
 
-import itertools
+import os
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from iort.allocator import allocator_name
-from iort.errors import InputError
+from iort.errors import InputError, RunError
 from iort.scenario.keys import Scenario
-from iort.scenario.reading import to_yaml
-from iort.scenario.schema import plain
+from iort.scenario.loading import to_file_text
 
 SCENARIO_FILE = "scenario.yaml"
 LINKS_FILE = "links.csv"
@@ -19,29 +20,58 @@ EVENTS_FILE = "events.csv"
 EVALUATION_FILE = "evaluation.json"
 REPRODUCTION_FILE = "reproduction.json"
 
+_RUNS = Path("runs")
+
 
 def claim_folder(scenario: Scenario, chosen: Path | None) -> Path:
-    """Writes the complete scenario into `chosen`, or into a new folder under runs/."""
+    """For a run. Writes the complete scenario into `chosen`, or into a new folder under runs/."""
     named = replace(scenario.allocator, name=allocator_name(scenario))
-    text = to_yaml(plain(replace(scenario, allocator=named)))
-    stem = re.sub(r"\W+", "_", scenario.name)[:40] + time.strftime("-%Y%m%d-%H%M%S")
-    fresh = (Path("runs", f"{stem}-{n}" if n > 1 else stem) for n in itertools.count(1))
-    for folder in [chosen] if chosen else fresh:
-        try:
-            if _claimed(folder, text):
-                return folder
-        except OSError as error:
-            raise InputError(f"{folder}: cannot write results there: {error.strerror}.") from None
-    raise InputError(f"{chosen} already holds results. Choose another folder.")
-
-
-def _claimed(folder: Path, scenario_text: str) -> bool:
-    folder.mkdir(parents=True, exist_ok=True)
-    if any((folder / name).exists() for name in (LINKS_FILE, SUMMARY_FILE)):
-        return False
+    text = to_file_text(replace(scenario, allocator=named))
     try:
-        with (folder / SCENARIO_FILE).open("x", encoding="utf-8") as file:
-            file.write(scenario_text)
-    except FileExistsError:
-        return False
-    return True
+        folder = _made(chosen, scenario.name)
+        with suppress(FileExistsError):
+            if not any((folder / name).exists() for name in (LINKS_FILE, SUMMARY_FILE)):
+                with (folder / SCENARIO_FILE).open("x", encoding="utf-8") as file:
+                    file.write(text)
+                return folder
+    except OSError as error:
+        raise InputError(
+            f"{chosen or _RUNS}: cannot write results there: {error.strerror}."
+        ) from None
+    raise InputError(f"{folder} already holds results. Choose another folder.")
+
+
+def refuse_taken(chosen: Path | None, cache: Path | None) -> None:
+    """Before the work for a `fresh_folder`, so that none is wasted. It may hold the cache."""
+    folder = chosen or _RUNS
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{folder}: cannot write results there.")
+    held = folder.iterdir() if chosen and folder.exists() else ()
+    if any(not (cache and cache.resolve().is_relative_to(path.resolve())) for path in held):
+        raise InputError(f"{folder} already holds results or other files. Choose another folder.")
+
+
+@contextmanager
+def fresh_folder(chosen: Path | None, title: str, cache: Path | None = None) -> Iterator[Path]:
+    """For results that are written once all the work is done: `chosen` if empty, or a new one."""
+    refuse_taken(chosen, cache)
+    try:
+        yield _made(chosen, title)
+    except OSError as error:
+        raise RunError(f"{chosen or _RUNS}: cannot be written: {error.strerror}.") from None
+
+
+def _made(chosen: Path | None, title: str) -> Path:
+    (chosen or _RUNS).mkdir(parents=True, exist_ok=True)
+    if chosen:
+        return chosen
+    stem = re.sub(r"\W+", "_", title)[:50] + time.strftime("-%Y%m%d-%H%M%S")
+    folder, number = _RUNS / stem, 1
+    while True:
+        try:
+            folder.mkdir()  # which only one of two commands in the same second can do
+            return folder
+        except FileExistsError:
+            number += 1
+            folder = _RUNS / f"{stem}-{number}"

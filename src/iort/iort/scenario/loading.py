@@ -11,7 +11,7 @@ from iort.errors import InputError, likely_fix
 from iort.scenario.checking import checked
 from iort.scenario.embedding import embed_files
 from iort.scenario.keys import FORMAT_VERSION, Scenario
-from iort.scenario.reading import parse_yaml, read_yaml
+from iort.scenario.reading import parse_yaml, read_yaml, to_yaml
 from iort.scenario.schema import ImpossibleValueError, Schema, build, plain, schema_of
 from iort.setting import SETTING_NAMES, scenario_type
 
@@ -62,6 +62,11 @@ def parse_override(assignment: str) -> tuple[str, Any]:
     if not equals:
         raise InputError(f"--set {assignment}: write it as key.path=value.")
     return path.strip(), parse_yaml(value, f"--set {path}")
+
+
+def to_file_text(scenario: Scenario) -> str:
+    """Complete, so that it extends nothing."""
+    return to_yaml(plain(scenario))
 
 
 def to_json(scenario: Scenario) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 from iort import user_code
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 _first_seen: dict[str, str] = {}
 
 
