@@ -107,6 +107,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(variant, load):
         ("seed: 1\nseed: 2", ["line 3", "repeated"]),
         ("radio:\n\tsubchannels: 4", ["line 3", "tabs"]),
         ("seed: !!python/object/apply:os.getpid []", ["line 2", "constructor"]),
+        ("---\nseed: 1", ["line 2", "Remove the ---"]),
+        ("allocator: {settings: {a: !!binary aGk=}}", ["line 2", "constructor"]),
         ("seed: " + "[" * 50, ["deeper than"]),
         ("a: &a [*a, *a]", ["100,000 values"]),
         pytest.param("#" * 2_000_001, ["2,000,000 bytes"], id="huge"),
@@ -139,3 +141,13 @@ def test_overrides_reach_into_sections_and_lists():
     assert scenario.radio.coherence == "doppler"
     with pytest.raises(InputError, match="items 0 to 2"):
         load_scenario("disaster", {"cells.3.x_m": 0})
+
+
+def test_an_override_may_be_in_any_letter_case():
+    assert load_scenario("disaster", {"RADIO.Subchannels": 4}).radio.subchannels == 4
+
+
+def test_an_allocators_own_settings_are_the_same_in_every_process(load):
+    scenario = load("extends: disaster\nallocator: {settings: {Bands: {1: [2]}}}")
+    assert scenario.allocator.settings == {"Bands": {"1": [2]}}
+    assert from_json(to_json(scenario)) == scenario

@@ -20,7 +20,7 @@ from iort.occupancy.keys import (
     packed,
 )
 from iort.scenario.checking import checked
-from iort.scenario.reading import read_yaml
+from iort.scenario.reading import path_from, read_yaml
 from iort.scenario.schema import ImpossibleValueError, build, key, schema_of
 
 MAX_IMAGE_BYTES = 100_000_000
@@ -58,7 +58,7 @@ def read_map(path: Path) -> OccupancyMap:
     values = {name: value for name, value in values.items() if str(name).lower() in known}
     try:
         described = build(_MapFile, checked(values, schema_of(_MapFile)))
-        image = path.parent / Path(described.image).expanduser()
+        image = path_from(path.parent, described.image)
         return _cropped(*_read_image(image, described, f"{path}: image: {image}"), described, path)
     except ImpossibleValueError as error:
         raise InputError(f"{path}: {str(error).removeprefix(': ')}") from None

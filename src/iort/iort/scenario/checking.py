@@ -53,6 +53,8 @@ def _normalised(value: Any, schema: Schema, path: tuple[str, ...]) -> Any:
         return [_normalised(item, items, (*path, str(i))) for i, item in enumerate(value)]
     if isinstance(value, dict) and (properties := options[0].get("properties")):
         return _normalised_section(value, properties, path)
+    if isinstance(value, dict):  # free keys, which JSON would turn into text anyway
+        return {str(k): _normalised(item, {}, (*path, str(k))) for k, item in value.items()}
     if value is None and schema.get("type") in ("object", "array"):
         return {} if schema["type"] == "object" else []  # a heading with nothing under it
     if type(value) in (int, float) and schema.get("type") == "string":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from iort.occupancy.reading import read_map
+from iort.scenario.reading import path_from
 from iort.scenario.schema import plain
 from iort.simulated.sdf_model import read_model
 
@@ -13,7 +14,7 @@ from iort.simulated.sdf_model import read_model
 def embed_files(values: dict[str, Any], folder: Path, setting: str, *, overrule: bool) -> None:
     """A map clears the obstacles that `values` inherits and, with `overrule`, those it holds."""
     if isinstance(path := values.get("site", {}).get("map"), str):
-        site_map = read_map(folder / Path(path).expanduser())
+        site_map = read_map(path_from(folder, path))
         west_m, south_m, east_m, north_m = site_map.bounds_m
         farthest_m = math.hypot(max(-west_m, east_m), max(-south_m, north_m))
         cleared = {
@@ -25,4 +26,4 @@ def embed_files(values: dict[str, Any], folder: Path, setting: str, *, overrule:
     model_at = functools.cache(read_model)
     for robot in values.get("fleet", {}).get("robots", ()):
         if isinstance(path := robot.get("sim", {}).get("model"), str):
-            robot["sim"]["model"] = plain(model_at(folder / Path(path).expanduser()))
+            robot["sim"]["model"] = plain(model_at(path_from(folder, path)))

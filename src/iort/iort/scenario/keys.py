@@ -87,7 +87,10 @@ class Scenario:
         return max(1, round(self.duration_s / self.slot_s))
 
     def refuse_unworkable(self) -> None:
-        """The checks that need a search of the site. Loading makes them, but not on board."""
+        """The checks that need a search of the site, and so scipy, which a robot does without.
+
+        `load_scenario` and `run_slots` make them.
+        """
 
     def refuse_uneven(self, key_name: str, step_s: float | None) -> None:
         """Poses are reported on a physics step, so a slot must be a whole number of steps."""

@@ -11,7 +11,7 @@ from iort.errors import InputError, likely_fix
 from iort.scenario.checking import checked
 from iort.scenario.embedding import embed_files
 from iort.scenario.keys import FORMAT_VERSION, Scenario
-from iort.scenario.reading import parse_yaml, read_yaml, to_yaml
+from iort.scenario.reading import parse_yaml, path_from, read_yaml, to_yaml
 from iort.scenario.schema import ImpossibleValueError, Schema, build, plain, schema_of
 from iort.setting import SETTING_NAMES, scenario_type
 
@@ -19,7 +19,7 @@ PRESET_FOLDER = Path(__file__).parent.parent / "presets"
 MAX_EXTENDS = 10
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Layer:
     origin: str
     values: dict[str, Any]
@@ -35,22 +35,32 @@ def load_scenario(
 ) -> Scenario:
     """The scenario in a preset or a file. `overrides` maps paths such as `fleet.size` to values."""
     layers = _read_chain(str(source), Path(), MAX_EXTENDS)
-    schema = _schema_for(layers)
+    setting = str(_top_level(layers[0].values, "setting") or "").lower()
+    if setting not in SETTING_NAMES:
+        raise InputError(
+            f"{layers[0].origin}: setting: name one, or start from a preset with 'extends'. "
+            + likely_fix(setting, SETTING_NAMES)
+        )
+    schema = schema_of(scenario_type(setting))
     merged: dict[str, Any] = {}
     for layer in layers:
         with _blaming(layer.origin):
-            layer.values = checked(layer.values, schema)
-        _anchor_weights(layer.values, layer.folder)
-        setting = layers[0].values["setting"]
-        embed_files(layer.values, layer.folder, setting, overrule=False)
-        merged = _merged(merged, layer.values)
-    for path, value in (overrides or {}).items():
-        with _blaming(f"{source}, as changed on the command line"):
-            merged = checked(_with_value(merged, path.split("."), value), schema)
+            values = checked(layer.values, schema)
+        _anchor_weights(values, layer.folder)
+        embed_files(values, layer.folder, setting, overrule=False)
+        merged = _merged(merged, values)
+    with _blaming(f"{source}, as changed on the command line"):
+        changed = merged
+        for path, value in (overrides or {}).items():
+            changed = _with_value(changed, path.split("."), value)
+        # Only the sections that changed, since a long list takes long to check.
+        merged |= checked(
+            {n: v for n, v in changed.items() if n not in merged or v is not merged[n]}, schema
+        )
     _anchor_weights(merged, Path())
-    embed_files(merged, Path(), merged["setting"], overrule=True)
+    embed_files(merged, Path(), setting, overrule=True)
     with _blaming(layers[-1].origin):
-        scenario = build(scenario_type(merged["setting"]), merged)
+        scenario = build(scenario_type(setting), merged)
         if not on_board:
             scenario.refuse_unworkable()
     return scenario
@@ -59,7 +69,7 @@ def load_scenario(
 def parse_override(assignment: str) -> tuple[str, Any]:
     """`key.path=value`, with the value in YAML."""
     path, equals, value = assignment.partition("=")
-    if not equals:
+    if not (equals and path.strip()):
         raise InputError(f"--set {assignment}: write it as key.path=value.")
     return path.strip(), parse_yaml(value, f"--set {path}")
 
@@ -92,7 +102,7 @@ def published_schema() -> Schema:
 
 def _read_chain(source: str, folder: Path, depth_left: int) -> list[_Layer]:
     """The file and all it extends, the base first."""
-    path = presets().get(source.lower(), folder / Path(source).expanduser())
+    path = presets().get(source.lower(), path_from(folder, source))
     if not path.is_file():
         fix = likely_fix(source, presets())
         raise InputError(f"'{source}' is neither a scenario file nor a preset. {fix}")
@@ -103,11 +113,9 @@ def _read_chain(source: str, folder: Path, depth_left: int) -> list[_Layer]:
     version = _top_level(values, "version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{origin}: version: {version} is from a newer iort. Upgrade iort.")
-    if _top_level(values, "name") is None:
-        values["name"] = path.stem
-    base = _top_level(values, "extends")
-    own = {name: value for name, value in values.items() if str(name).lower() != "extends"}
-    layer = _Layer(origin, own, path.parent)
+    base, title = _top_level(values, "extends"), _top_level(values, "name")
+    own = {n: value for n, value in values.items() if str(n).lower() not in ("extends", "name")}
+    layer = _Layer(origin, own | {"name": path.stem if title is None else title}, path.parent)
     if base is None:
         return [layer]
     if depth_left == 0:
@@ -124,16 +132,6 @@ def _top_level(values: dict[Any, Any], name: str) -> Any:
     return next((value for key, value in values.items() if str(key).lower() == name), None)
 
 
-def _schema_for(layers: list[_Layer]) -> Schema:
-    name = str(_top_level(layers[0].values, "setting") or "").lower()
-    if name not in SETTING_NAMES:
-        raise InputError(
-            f"{layers[0].origin}: setting: name one, or start from a preset with 'extends'. "
-            + likely_fix(name, SETTING_NAMES)
-        )
-    return schema_of(scenario_type(name))
-
-
 @contextmanager
 def _blaming(origin: str) -> Iterator[None]:
     try:
@@ -144,7 +142,7 @@ def _blaming(origin: str) -> Iterator[None]:
 
 def _anchor_weights(values: dict[str, Any], folder: Path) -> None:
     if weights := values.get("allocator", {}).get("weights"):
-        values["allocator"]["weights"] = str((folder / Path(weights).expanduser()).absolute())
+        values["allocator"]["weights"] = str(path_from(folder, weights).absolute())
 
 
 def _merged(base: Any, change: Any) -> Any:
@@ -160,8 +158,10 @@ def _with_value(values: Any, path: list[str], value: Any, walked: str = "") -> A
     step, *rest = path
     if not isinstance(values, list):
         values = values if isinstance(values, dict) else {}
+        step = next((known for known in values if str(known).lower() == step.lower()), step)
         return {**values, step: _with_value(values.get(step), rest, value, f"{walked}{step}.")}
     if not step.isdecimal() or int(step) >= len(values):
-        raise ImpossibleValueError(walked + step, f"the list has items 0 to {len(values) - 1}.")
+        reason = f"the list has items 0 to {len(values) - 1}." if values else "the list is empty."
+        raise ImpossibleValueError(walked + step, reason)
     changed = _with_value(values[int(step)], rest, value, f"{walked}{step}.")
     return [changed if i == int(step) else item for i, item in enumerate(values)]

@@ -1,5 +1,6 @@
 """Reads YAML as people write it, within limits, and never runs code."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,13 @@ def _decimal_or_text(loader: Any, node: yaml.ScalarNode) -> float | str:
 _Loader.add_constructor("tag:yaml.org,2002:int", _decimal_or_text)
 _Loader.add_constructor("tag:yaml.org,2002:float", _decimal_or_text)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+for _kind in ("binary", "set", "omap", "pairs"):  # a scenario must also travel as JSON
+    del _Loader.yaml_constructors[f"tag:yaml.org,2002:{_kind}"]
+
+
+def path_from(folder: Path, written: str | Path) -> Path:
+    """A path as a file in `folder` means it. A `~` that is nobody's home is part of the name."""
+    return folder / os.path.expanduser(written)  # noqa: PTH111  Path's own would raise
 
 
 def read_yaml(path: Path) -> Any:
@@ -72,8 +80,8 @@ def parse_yaml(content: bytes | str, origin: str) -> Any:
         return yaml.load(content, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        hint = _syntax_hint(str(error.problem), content)
-        raise InputError(f"{origin}: {line}{error.problem}.{hint}") from None
+        problem = str(error.problem).removeprefix("but ")
+        raise InputError(f"{origin}: {line}{problem}.{_syntax_hint(problem, content)}") from None
     except yaml.YAMLError:
         raise InputError(f"{origin}: not readable as text. Save it as UTF-8.") from None
 
@@ -82,6 +90,8 @@ def _syntax_hint(problem: str, content: bytes | str) -> str:
     text = content if isinstance(content, str) else content.decode(errors="ignore")
     if "any token" in problem:
         return " Remove the ``` lines." if "```" in text else " Indent with spaces, not tabs."
+    if "another document" in problem:
+        return " Remove the --- line."
     if ":\N{NO-BREAK SPACE}" in text:
         return " A no-break space follows a colon. Type a plain space there."
     return ""

@@ -8,8 +8,8 @@ from string import Template
 import numpy as np
 
 from iort.errors import InputError
-from iort.occupancy.clearance import clearance_of
 from iort.occupancy.reading import read_map
+from iort.scenario.reading import path_from
 
 _TEMPLATES = Path(__file__).parent / "assets"
 _INDOOR_RADIUS_M = 0.25
@@ -17,7 +17,10 @@ _FLOOR_M2_PER_ROBOT = 12
 
 
 def write_starter(file: Path, setting: str, map_file: Path | None) -> None:
-    values = _on_open_ground(setting) if map_file is None else _on_map(map_file, file.parent)
+    if map_file is None:
+        values = _on_open_ground(setting)
+    else:
+        values = _on_map(path_from(Path(), map_file), file.parent)
     template = Template((_TEMPLATES / f"{setting}.yaml.in").read_text(encoding="utf-8"))
     try:
         with file.open("x", encoding="utf-8") as written:
@@ -45,7 +48,9 @@ def _on_open_ground(setting: str) -> dict[str, object]:
 
 def _on_map(map_file: Path, folder: Path) -> dict[str, object]:
     """Small, slow robots, and two places on the main floor, a quarter in from either end."""
-    clearance = clearance_of(read_map(map_file.expanduser()))
+    from iort.occupancy.clearance import clearance_of  # it brings scipy
+
+    clearance = clearance_of(read_map(map_file))
     floor = clearance.main_floor(2 * _INDOOR_RADIUS_M)
     if not floor.any():
         raise InputError(f"{map_file}: no free floor is 1 m wide. Check resolution and negate.")
@@ -55,7 +60,7 @@ def _on_map(map_file: Path, folder: Path) -> dict[str, object]:
     middles_m = [half[np.abs(half - half.mean(axis=0)).sum(axis=1).argmin()] for half in halves_m]
     room_for = floor.sum() * clearance.side_m**2 / _FLOOR_M2_PER_ROBOT
     return {
-        "map": json.dumps(os.path.relpath(map_file.expanduser(), folder), ensure_ascii=False),
+        "map": json.dumps(os.path.relpath(map_file, folder), ensure_ascii=False),
         "robots": int(np.clip(room_for, 1, 5)),
         "radius_m": _INDOOR_RADIUS_M,
         "tile_m": 0.9,
