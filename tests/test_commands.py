@@ -3,10 +3,12 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+STRONGEST = f"{Path(__file__).parent.parent}/examples/strongest.py:Strongest"
 COLUMNS = "time_s,robot,x_m,y_m,z_m,cell,subchannel,power_w,sinr_db,throughput_bps"
 
 
@@ -67,6 +69,8 @@ def test_results_are_never_overwritten(iort, tmp_path):
         (["simulate", "disaster", "--robots", "0"], "fleet.size: must be at least 1"),
         (["simulate", "disaster", "--set", "radio"], "key.path=value"),
         (["simulate", "disaster", "--weights", "none.npz"], "none.npz"),
+        (["simulate", "disaster", "--allocator", STRONGEST, "--weights", "none.npz"], "none.npz"),
+        (["simulate", "~nobody_at_all/a.yaml"], "neither a scenario file nor a preset"),
         (["simulate", "disaster", "--allocator", "search", "--weights", "a.npz"], "no weights"),
         (["simulate", "disaster_city", "--allocator", "optimum"], "100 robots"),
         (["run", "disaster", "--lockstep"], "kinematic"),

@@ -160,6 +160,13 @@ def test_a_bad_reward_is_named(function, said, rewards, tmp_path):
         trained(brief("disaster_paper", "dqn_paper", reward=reward), tmp_path)
 
 
+@pytest.mark.parametrize("preset", ["disaster", "warehouse"])
+def test_a_learner_that_takes_no_function_names_those_that_do(preset, rewards):
+    scenario = load_scenario(preset, {"allocator.settings.reward": f"{rewards}:reward"})
+    with pytest.raises(InputError, match=r"These can: .*dqn_paper"):
+        make_learner(scenario)
+
+
 def test_only_a_command_line_can_name_a_reward(rewards, tmp_path):
     settings = {"episodes": 2, "updates": 1, "routes": 1, "reward": f"{rewards}:reward"}
     file = {"extends": "disaster_paper", "allocator": {"name": "dqn_paper", "settings": settings}}

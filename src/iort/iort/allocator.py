@@ -78,9 +78,11 @@ def allocator_class(scenario: Scenario) -> type[Allocator[Any, Any]]:
 
 def make_allocator(scenario: Scenario) -> Allocator[Any, Any]:
     kind, name = allocator_class(scenario), allocator_name(scenario)
-    shipped = name.lower() in setting_named(scenario.setting).allocators
-    if shipped and scenario.allocator.weights and not kind.weights_file(scenario):
-        raise InputError(f"{scenario.name}: allocator.weights: {name} takes no weights.")
+    if scenario.allocator.weights:
+        if (weights := weights_in_use(scenario)) is None:
+            raise InputError(f"{scenario.name}: allocator.weights: {name} takes no weights.")
+        if not weights.is_file():
+            raise InputError(f"{weights}: there is no such weights file.")
     try:
         return kind(scenario, generator(scenario.seed, Stream.POLICY))
     except InputError:

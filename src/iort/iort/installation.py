@@ -15,11 +15,20 @@ from typing import Literal
 from iort import __version__
 
 _GET_ROS = "Run `make env` in a clone, or install ROS 2 Jazzy and build with colcon."
+# Each library that pip has under its own name, and what needs it.
+_EXTRAS = {
+    "torch": "`iort train`",
+    "tensorboard": "a training's live log",
+    "matplotlib": "plots",
+    "plotly": "the replay in report.html",
+    "gymnasium": "the environments",
+    "pettingzoo": "the warehouse's parallel environment",
+    "distributed": "`--cluster`",
+    "mcap": "`--record`",
+}
 # A part, the module that shows it is there, what needs it, and how to get it.
 _MODULES = [
-    ("torch", "torch", "`iort train`", "Run `pip install torch`."),
-    ("plotly", "plotly", "the replay in report.html", "Run `pip install plotly`."),
-    ("mcap", "mcap", "`--record`", "Run `pip install mcap`."),
+    *((name, name, user, f"Run `pip install {name}`.") for name, user in _EXTRAS.items()),
     ("rclpy", "rclpy", "`iort run`", _GET_ROS),
     ("iort's messages", "iort_msgs", "`iort run`", _GET_ROS),
     ("iort's nodes", "iort_bringup", "`iort run`", _GET_ROS),

@@ -24,16 +24,23 @@ class Outcome:
 def run_slots(
     scenario: Scenario, allocator: Allocator[Any, Any] | None = None
 ) -> Iterator[Outcome]:
-    """Each slot of the scenario in turn, under its own allocator unless one is given."""
-    allocator = allocator or make_allocator(scenario)
-    setting = setting_named(scenario.setting)
+    """Each slot of the scenario in turn, under its own allocator unless one is given.
+
+    A scenario that cannot run is refused by this call, and not by the first slot.
+    """
+    scenario.refuse_unworkable()  # loading does too, but `dataclasses.replace` does not
+    chosen, setting = allocator or make_allocator(scenario), setting_named(scenario.setting)
     fleet = KinematicFleet(setting.roster(scenario), scenario.slot_s)
     radio, mobility = setting.radio(scenario), setting.mobility(scenario)
-    for _ in range(scenario.slots):
-        links, radio_decision_s = _consult(radio, fleet.poses, allocator)
-        motion, mobility_decision_s = _consult(mobility, links, allocator)
-        yield Outcome(links, motion, radio_decision_s or mobility_decision_s)
-        fleet.step(motion)
+
+    def slots() -> Iterator[Outcome]:
+        for _ in range(scenario.slots):
+            links, radio_decision_s = _consult(radio, fleet.poses, chosen)
+            motion, mobility_decision_s = _consult(mobility, links, chosen)
+            yield Outcome(links, motion, radio_decision_s or mobility_decision_s)
+            fleet.step(motion)
+
+    return slots()
 
 
 def _consult(

@@ -46,6 +46,10 @@ class Setting:
     # Names to "module:Class", so that only the chosen one is imported. The first is the default.
     allocators: Mapping[str, str]
     learners: Mapping[str, str]
+    baseline: str  # the simplest allocator, which a report shows beside its run
+    compared: tuple[str, ...]  # the allocators that `iort evaluate` takes by default
+    references: tuple[str, ...]  # its gaps are to the first of these that takes part
+    headlines: tuple[str, ...]  # the figures that it shows. Gaps are quoted for the first
 
 
 def scenario_type(name: str) -> type[Scenario]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 @reward_option
 @device_option
 @options.shortcut("map")
-@click.option("--robots", type=int, metavar="N", help="The size of the fleet.")
+@options.shortcut("robots")
 @click.option("--seed", type=int, metavar="N", help="The first of the seeds.")
 @click.option("--duration", type=float, metavar="SECONDS", help="Simulated time of each run.")
 @options.set_keys

@@ -20,25 +20,26 @@ if TYPE_CHECKING:
 @options.as_json
 def simulate(scenario: Scenario, out: Path | None, as_json: bool) -> None:
     """Run the closed loop without ROS, as fast as it goes."""
-    from iort.allocator import caveats
+    from iort.allocator import make_allocator
     from iort.interruption import Interruption
-    from iort.loop import refuse_unrunnable, run_slots
+    from iort.loop import run_slots
     from iort.notices import offline_notices, site_notices
     from iort.report.ending import baseline_alongside, reported
     from iort.results.folder import claim_folder
     from iort.results.recorder import Recorder
     from iort.results.terminal import LiveTable, print_result
 
-    refuse_unrunnable(scenario)
-    for caveat in [*site_notices(scenario), *offline_notices(scenario), *caveats(scenario)]:
-        click.echo(caveat, err=True)
+    allocator = make_allocator(scenario)
+    outcomes = run_slots(scenario, allocator)
+    for notice in [*site_notices(scenario), *offline_notices(scenario), *allocator.caveats()]:
+        click.echo(notice, err=True)
     with Interruption(insistent=True) as interrupted:
         folder = claim_folder(scenario, out)
         recorder = Recorder(scenario, folder)
         with reported(folder, interrupted), baseline_alongside(scenario, folder, interrupted):
             try:
                 with LiveTable(scenario) as table:
-                    for outcome in run_slots(scenario):
+                    for outcome in outcomes:
                         recorder.add(outcome)
                         table.show(outcome.links)
                         if interrupted:

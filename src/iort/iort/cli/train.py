@@ -12,13 +12,11 @@ from iort.cli import options
 if TYPE_CHECKING:
     from iort.scenario.keys import Scenario
 
-_INTERRUPTED = 130  # what a shell reports for Ctrl-C
-
 device_option = click.option(
     "--device", default="cpu", metavar="NAME", help="torch's: cpu (the default), cuda."
 )
 reward_option = click.option(
-    "--reward", metavar="NAME", help="One of the learner's own, or FILE.py:FUNCTION."
+    "--reward", metavar="NAME", help="The learner's own or, for a paper's, FILE.py:FUNCTION."
 )
 
 
@@ -44,6 +42,7 @@ def train(
     import json
     import re
     import shlex
+    import signal
     import sys
     from dataclasses import replace
 
@@ -62,7 +61,7 @@ def train(
         result = training.train(learner, folder, device, shlex.join(["iort", *sys.argv[1:]]))
     except KeyboardInterrupt:
         click.echo("Interrupted. Run the same command to resume.", err=True)
-        sys.exit(_INTERRUPTED)
+        sys.exit(128 + signal.SIGINT)
     if message := extras.missing("matplotlib", "A picture of the learning curves"):
         click.echo(message, err=True)
     else:

@@ -28,4 +28,8 @@ SETTING = Setting(
         "pdqn_paper": "iort.disaster.paper.learners:PdqnLearner",
         "dqn_paper": "iort.disaster.paper.learners:DqnLearner",
     },
+    baseline="nearest",
+    compared=("mpdqn", "search", "nearest"),
+    references=("optimum", "search"),
+    headlines=("energy_efficiency", "qos_share", "worst_tenth_rate_bps_hz"),
 )

@@ -13,14 +13,10 @@ from iort.evaluation.plan import Entry, Plan
 from iort.evaluation.workers import Workers
 from iort.results.terminal import FIGURES
 from iort.scenario.keys import Scenario
+from iort.setting import setting_named
 
 EVALUATION_FORMAT = 1
 TIMINGS = ("decision_ms_p50", "decision_ms_p99")  # the only figures that a seed does not decide
-# What the terminal and the plots show. The first of each is the one that gaps are quoted for.
-HEADLINES = {
-    "disaster": ("energy_efficiency", "qos_share", "worst_tenth_rate_bps_hz"),
-    "warehouse": ("waiting_time_s", "tx_power_w", "tasks_done"),
-}
 _IDENTITY = ("format", "seed", "slots", "robots")
 
 Runs = list[list[dict[str, Any]]]  # [training seed, seed] of summaries
@@ -47,7 +43,7 @@ def compare(plan: Plan, workers: Workers, device: str) -> tuple[dict[str, Any], 
         "confidence": intervals.CONFIDENCE,
         "reference": plan.reference,
         "swept": list(plan.entries[0].point),
-        "headlines": [*HEADLINES[plan.scenario.setting], TIMINGS[0]],
+        "headlines": [*setting_named(plan.scenario.setting).headlines, TIMINGS[0]],
         "labels": {key: label for key, label in labels.items() if key in runs[0][0][0]},
         "rows": rows,
     }

@@ -18,8 +18,6 @@ from iort.scenario.keys import Scenario
 from iort.scenario.loading import parse_override
 from iort.setting import setting_named
 
-_REFERENCES = ("optimum", "search", "shortest")  # the first that takes part
-_USUAL = {"disaster": "mpdqn,search,nearest", "warehouse": "dqn,heuristic,shortest"}
 _MAX_RUNS = 1_000_000
 
 
@@ -66,7 +64,8 @@ def plan_of(request: Request, load: Callable[[dict[str, Any]], Scenario]) -> Pla
         raise InputError("--seed: the last of the seeds would be too large. Start lower.")
     points = [dict(zip(sweeps, row, strict=True)) for row in itertools.product(*sweeps.values())]
     entries = [entry for p in points for entry in _entries(request, labels, p, load(p))]
-    found = [label for name in _REFERENCES for label in labels if label.lower() == name]
+    references = setting_named(base.setting).references
+    found = [label for name in references for label in labels if label.lower() == name]
     reference = request.reference or [*found, *labels][0]
     return Plan(request=request, scenario=base, entries=entries, reference=reference)
 
@@ -87,7 +86,8 @@ def _sweeps(options: Sequence[str]) -> dict[str, list[Any]]:
 
 
 def _labels(request: Request, scenario: Scenario) -> list[str]:
-    listed = _USUAL[scenario.setting] if request.allocators is None else request.allocators
+    usual = ",".join(setting_named(scenario.setting).compared)
+    listed = usual if request.allocators is None else request.allocators
     labels = [label.strip() for label in listed.split(",")]
     if not all(labels) or len(set(labels)) < len(labels):
         raise InputError(f"--allocators {listed}: name each once, with commas between them.")

@@ -53,12 +53,9 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
         point = [point_text(value) for value in row["point"].values()]
         rows.append([*point, row["allocator"], row["observes"], *cells])
         notes += [f"{' '.join([row['allocator'], *point])}: {note}" for note in _notes(row)]
-    trainings = len(evaluation["train_seeds"])
-    method = (
-        f"Means of {len(evaluation['seeds'])} seeds"
-        + (f" and {trainings} trainings" if trainings else "")
-        + ", with 95 % intervals. Gaps are paired by seed."
-    )
+    counts = {"seed": len(evaluation["seeds"]), "training": len(evaluation["train_seeds"])}
+    spanned = " and ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
+    method = f"Means of {spanned}, with 95 % intervals. Gaps are paired by seed."
     titles = [*evaluation["swept"], "allocator", "observes", *titles]
     return ComparisonText(titles, rows, method, notes)
 

@@ -36,6 +36,7 @@ class Learner(ABC):
 
     policy: PolicyKind  # set in `__init__` where the scenario decides the networks' sizes
     settings_kind: ClassVar[type[TrainingSettings]] = TrainingSettings
+    takes_user_reward: ClassVar[bool] = False  # as its `reward` setting, through `reward_named`
 
     def __init__(self, scenario: Scenario, settings: Any) -> None:
         """`settings` is a `settings_kind`. Raises `InputError` for a scenario it cannot use."""

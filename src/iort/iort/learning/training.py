@@ -40,6 +40,13 @@ def make_learner(scenario: Scenario) -> Learner:
         fix = likely_fix(name, known)
         raise InputError(f"{scenario.name}: allocator.name: '{name}' has nothing to train. {fix}")
     kind = pkgutil.resolve_name(known[name.lower()])
+    reward = scenario.allocator.settings.get("reward")
+    if user_code.is_reference(str(reward)) and not kind.takes_user_reward:
+        others = [n for n, each in known.items() if pkgutil.resolve_name(each).takes_user_reward]
+        raise InputError(
+            f"--reward: {name} cannot learn from a function of yours. These can: "
+            f"{', '.join(others)}."
+        )
     return kind(scenario, allocator_settings(scenario, kind.settings_kind))
 
 
@@ -64,7 +71,8 @@ def train(
             _resume(trainer, checkpoint, recipe)
         resumed_at, saved_s = trainer.episodes, time.monotonic()
         losses: dict[str, float] = {}
-        for losses in _episodes(trainer, learner, folder, Console(stderr=True, quiet=quiet)):  # noqa: B007
+        for latest in _episodes(trainer, learner, folder, Console(stderr=True, quiet=quiet)):
+            losses = latest
             if time.monotonic() - saved_s >= checkpoint_every_s:
                 write_archive(checkpoint, trainer.state(), recipe)
                 saved_s = time.monotonic()
@@ -97,17 +105,17 @@ def _episodes(
         console.print(f"Resuming after episode {trainer.episodes} of {total}.")
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(
-        *columns, TextColumn("{task.fields[losses]}"), console=console, disable=console.quiet
+        *columns, TextColumn("{task.fields[shown]}"), console=console, disable=console.quiet
     )
     with tensorboard_log(folder, trainer.episodes, console.print) as log, bar:
         title = f"Training {learner.policy.allocator}"
-        task = bar.add_task(title, total=total, completed=trainer.episodes, losses="")
+        task = bar.add_task(title, total=total, completed=trainer.episodes, shown="")
         while trainer.episodes < total:
             losses = trainer.train_episode()
             log(trainer.episodes, trainer.curve[-1])
             first = list(trainer.curve[-1].items())[:1]  # all would squeeze the bar out
             shown = "".join(f"{name} {value:.3g}" for name, value in first)
-            bar.update(task, completed=trainer.episodes, losses=shown)
+            bar.update(task, completed=trainer.episodes, shown=shown)
             if not console.is_terminal and trainer.episodes % max(1, total // 10) == 0:
                 console.print(f"Episode {trainer.episodes} of {total}  {shown}")  # a log has no bar
             yield losses

@@ -12,9 +12,9 @@ from iort.allocator import allocator_name
 from iort.loop import run_slots
 from iort.results.summary import Summary
 from iort.scenario.keys import AllocatorChoice, Scenario
+from iort.setting import setting_named
 
 BASELINE_FILE = "baseline.json"
-BASELINES = {"disaster": "nearest", "warehouse": "shortest"}
 
 
 def why_no_baseline(scenario: Any, *, real_robots: bool = False) -> str:
@@ -23,7 +23,7 @@ def why_no_baseline(scenario: Any, *, real_robots: bool = False) -> str:
         return "There is no baseline: no seed can repeat what real robots and radios did."
     if getattr(scenario.mobility, "tasks", "") == "given":
         return "There is no baseline: the goals came from outside, not from the seed."
-    if allocator_name(scenario).lower() == BASELINES[scenario.setting]:
+    if allocator_name(scenario).lower() == setting_named(scenario.setting).baseline:
         return "This allocator is itself the baseline."
     return ""
 
@@ -36,9 +36,10 @@ def baseline_of(
         kept = json.loads((folder / BASELINE_FILE).read_bytes())
         if kept["slots"] == slots:
             return kept
-    plain = replace(scenario, allocator=AllocatorChoice(name=BASELINES[scenario.setting]))
-    summary = Summary(plain)
-    for outcome in itertools.islice(run_slots(plain), slots):
+    choice = AllocatorChoice(name=setting_named(scenario.setting).baseline)
+    simplest = replace(scenario, allocator=choice)
+    summary = Summary(simplest)
+    for outcome in itertools.islice(run_slots(simplest), slots):
         if give_up():
             return None
         summary.add(outcome)

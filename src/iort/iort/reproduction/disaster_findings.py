@@ -79,7 +79,8 @@ def _contender(results: Results, trial: Trial, figure: str, name: str = "") -> C
 
 def _tabulate(results: Results, report: Report) -> None:
     still: list[dict[str, str]] = []
-    moving, margins = still.copy(), still.copy()
+    moving: list[dict[str, str]] = []
+    margins = []
     for trial in (trial for trial in results.traces if trial.speed_kmh is None):
         row = {"case": _case_title(trial.case), "allocator": _name(trial.allocator)}
         for figure, title in _TITLES.items():

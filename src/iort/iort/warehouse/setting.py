@@ -24,4 +24,8 @@ SETTING = Setting(
         "dqn": "iort.warehouse.training.learner:DqnLearner",
         "dqn_paper": "iort.warehouse.paper.learner:DqnPaperLearner",
     },
+    baseline="shortest",
+    compared=("dqn", "heuristic", "shortest"),
+    references=("shortest",),
+    headlines=("waiting_time_s", "tx_power_w", "tasks_done"),
 )

@@ -26,6 +26,8 @@ Choose = Callable[[Any, Any], tuple[Allocation, Arrays]]
 
 
 class _PaperLearner(Learner):
+    takes_user_reward = True
+
     def __init__(self, scenario: DisasterScenario, settings: PaperSettings) -> None:
         super().__init__(scenario, settings)
         self._actions = Actions(scenario)

@@ -10,8 +10,8 @@ from iort.arrays import Bools, Floats, sum_by_index
 from iort.disaster import channel, links
 from iort.disaster.contract import Allocation, Observation
 from iort.disaster.impairments import RADIO_IMPAIRMENTS, refuse_unmodelled
-from iort.disaster.network import network_of, own_or_default
-from iort.disaster.scenario import DisasterScenario
+from iort.disaster.network import needs_bps_hz, network_of
+from iort.disaster.scenario import DisasterScenario, Radio
 from iort.loop import run_slots
 from iort.scenario.keys import AllocatorChoice
 from iort.scenario.loading import from_json, to_json
@@ -44,8 +44,7 @@ class Service:
 
     def __init__(self, scenario: DisasterScenario) -> None:
         self.network = network_of(scenario)
-        own_qos = [robot.qos_bps_hz for robot in scenario.fleet.members()]
-        self._qos_bps_hz = own_or_default(own_qos, scenario.radio.qos_bps_hz)
+        self._qos_bps_hz = needs_bps_hz(scenario)
 
     def served(self, allocation: Allocation, sinr: Floats) -> Served:
         backhaul_bps_hz, circuit_w = self.network.backhaul_bps_hz, self.network.circuit_power_w
@@ -68,8 +67,7 @@ class _Idle(Allocator[Observation, Allocation]):
 
 def route(scenario: DisasterScenario) -> tuple[Poses, ...]:
     """The poses in each slot of a run. The radio does not change them, so runs can share them."""
-    radio = type(scenario.radio)()
-    return _route(to_json(replace(scenario, name="", allocator=AllocatorChoice(), radio=radio)))
+    return _route(to_json(replace(scenario, name="", allocator=AllocatorChoice(), radio=Radio())))
 
 
 @functools.lru_cache(maxsize=256)

@@ -40,6 +40,7 @@ class PaperSettings(TrainingSettings, EpochSettings):
 class DqnPaperLearner(Learner):
     policy = POLICY
     settings_kind = PaperSettings
+    takes_user_reward = True
     settings: PaperSettings
     scenario: WarehouseScenario
 
