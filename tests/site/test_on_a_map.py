@@ -93,11 +93,13 @@ def test_a_preset_says_what_does_not_suit_the_map(tmp_path):
         assert expected in said
 
 
-def test_unknown_grey_that_nav2_reads_as_free_is_reported(tmp_path):
-    file = drawn.save(tmp_path, free_thresh=0.25)
-    assert (
-        "free_thresh: 0.196" in site_notices(load_scenario("warehouse", {"site.map": str(file)}))[0]
-    )
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [({"free_thresh": 0.25}, "free_thresh: 0.196"), ({"origin": [0, 0, 0.3]}, "ignore that yaw")],
+)
+def test_a_map_that_may_not_mean_what_it_says_is_reported(tmp_path, keys, words):
+    file = drawn.save(tmp_path, **keys)
+    assert words in site_notices(load_scenario("warehouse", {"site.map": str(file)}))[0]
 
 
 @SETTINGS

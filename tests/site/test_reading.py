@@ -1,5 +1,6 @@
 import struct
 import zlib
+from itertools import permutations
 
 import drawn_maps as drawn
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.spatial import KDTree
 
 from iort.errors import InputError
 from iort.occupancy.boxes import boxes_m
@@ -34,6 +36,24 @@ def test_the_top_of_the_image_is_north_and_the_origin_is_its_lower_left(tmp_path
     places = [(-1, 11), (-1, 6.5), (-4.95, 6), drawn.DOOR_M, (-6, 12), drawn.VAULT_M]
     expected = [UNKNOWN, FREE, OCCUPIED, FREE, UNKNOWN, FREE]
     assert [state_at(site_map, *place) for place in places] == expected
+
+
+@pytest.mark.parametrize("yaw_rad", [0.3, np.pi / 4, np.pi / 2, -2.5])
+def test_a_yaw_turns_the_map_about_its_origin_and_loses_no_wall(tmp_path, yaw_rad):
+    pixels, origin_m = drawn.office(), complex(*drawn.ORIGIN_M)
+    pixels[120:160:7, 50:120:9] = drawn.WALL  # posts of one pixel
+    site_map = read_map(drawn.save(tmp_path, pixels, origin=[*drawn.ORIGIN_M, yaw_rad]))
+
+    def turned_m(place_m):
+        turned = origin_m + (place_m - origin_m) * np.exp(1j * yaw_rad)
+        return np.column_stack([turned.real, turned.imag])
+
+    places_m = turned_m(np.array([(-1, 11), (-1, 6.5), drawn.DOOR_M, drawn.VAULT_M]) @ (1, 1j))
+    assert [state_at(site_map, *place) for place in places_m] == [UNKNOWN, FREE, FREE, FREE]
+    drawn_m = turned_m(origin_m + (np.argwhere(pixels[::-1] == drawn.WALL) + 0.5) @ (0.05j, 0.05))
+    read_m = site_map.origin_m + (np.argwhere(site_map.state == OCCUPIED)[:, ::-1] + 0.5) * 0.05
+    apart_m = max(KDTree(a).query(b)[0].max() for a, b in permutations((drawn_m, read_m)))
+    assert apart_m < (1e-9 if yaw_rad == np.pi / 2 else 0.055)
 
 
 def _with_alpha(pixels):
@@ -68,7 +88,6 @@ def test_a_file_from_windows_gives_the_same_map(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"origin": [0, 0, 0.3]}, "origin: a yaw of 0.3 is not supported"),
         ({"origin": [0, 0]}, "origin: must have at least 3 items"),
         ({"resolution": "0,05"}, "resolution: must be a number.*decimal point"),
         ({"free_thresh": 0.0}, "no pixel is free"),

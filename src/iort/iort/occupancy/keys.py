@@ -32,6 +32,7 @@ class OccupancyMap:
     columns: int = key("Pixels from west to east.", minimum=1, maximum=MAX_PIXELS)
     rows: int = key("Pixels from south to north.", minimum=1, maximum=MAX_PIXELS)
     grey_is_free: bool = key("Whether free_thresh made the grey of unknown ground free.", False)
+    turned_rad: float = key("The yaw of that file's origin, which the pixels now include.", 0.0)
     pixels: str = key("Packed by iort.", maxLength=MAX_PACKED_CHARACTERS)
 
     def __post_init__(self) -> None:

@@ -35,6 +35,11 @@ def _about_pixels(site_map: Any) -> Iterator[str]:
             "its free_thresh makes the grey of unknown ground free, as it does in Nav2. "
             "Set free_thresh: 0.196 there to keep robots off it."
         )
+    if site_map.turned_rad:
+        yield (
+            f"it is turned by the yaw of its origin, {site_map.turned_rad:g} rad, as RViz shows "
+            "it. Nav2's costmaps and AMCL ignore that yaw: to match them, set it to 0."
+        )
     if (count := len(boxes_m(site_map))) > MOST_BOXES:
         yield (
             f"its walls make {count:,} boxes. Robots avoid them all, but Gazebo and the pictures "

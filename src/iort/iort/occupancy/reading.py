@@ -19,6 +19,7 @@ from iort.occupancy.keys import (
     Pixels,
     packed,
 )
+from iort.occupancy.turning import turned
 from iort.scenario.checking import checked
 from iort.scenario.reading import path_from, read_yaml
 from iort.scenario.schema import ImpossibleValueError, build, key, schema_of
@@ -28,6 +29,7 @@ _FORMATS = ("PPM", "PNG", "BMP", "JPEG")  # PPM covers PGM. Some others would st
 _SAVED_UNKNOWN = 205 / 255  # the grey in which a map saver writes unknown ground
 _BAND_PIXELS = 500_000  # converted at a time
 _MOST_RUNS = 2_000_000  # of equal pixels: more could not be packed, and trying takes seconds
+_LEAST_YAW_RAD = 1e-6  # less is a saver's rounding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,17 +42,9 @@ class _MapFile:
     free_thresh: float = key("This likely or less is free.", minimum=0, maximum=1)
     mode: Literal["trinary", "scale", "raw"] = key("What a shade means.", "trinary")
 
-    def __post_init__(self) -> None:
-        if abs(self.origin[2]) > 1e-6:
-            raise ImpossibleValueError(
-                "origin",
-                f"a yaw of {self.origin[2]:g} is not supported, and Nav2's costmaps ignore it. "
-                "Set it to 0, and rotate the image if the site must turn.",
-            )
-
 
 def read_map(path: Path) -> OccupancyMap:
-    """The map, less any border of unknown pixels."""
+    """The map along the axes of `map`, less any border of unknown pixels."""
     values = read_yaml(path) if path.suffix.lower() not in (".pgm", ".png") else None
     if not isinstance(values, dict):
         raise InputError(f"{path}: not a map's YAML file. Name the one that has 'image:' in it.")
@@ -59,7 +53,10 @@ def read_map(path: Path) -> OccupancyMap:
     try:
         described = build(_MapFile, checked(values, schema_of(_MapFile)))
         image = path_from(path.parent, described.image)
-        return _cropped(*_read_image(image, described, f"{path}: image: {image}"), described, path)
+        state, grey_is_free = _read_image(image, described, f"{path}: image: {image}")
+        if not (state == FREE).any():
+            raise InputError(f"{path}: no pixel is free. Check negate and free_thresh.")
+        return _placed(state, grey_is_free, described, path)
     except ImpossibleValueError as error:
         raise InputError(f"{path}: {str(error).removeprefix(': ')}") from None
 
@@ -119,24 +116,31 @@ def _states(shade: Floats, described: _MapFile) -> Pixels:
     return np.select(judged, [FREE, OCCUPIED], UNKNOWN).astype(np.uint8)
 
 
-def _cropped(state: Pixels, grey_is_free: bool, described: _MapFile, path: Path) -> OccupancyMap:
-    if not (state == FREE).any():
-        raise InputError(f"{path}: no pixel is free. Check negate and free_thresh.")
+def _cropped(state: Pixels) -> tuple[Pixels, complex]:
+    """What is known, and its south-west corner in pixels, as x + iy."""
     rows, columns = (np.flatnonzero((state != UNKNOWN).any(axis=axis)) for axis in (1, 0))
-    state = state[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    return state[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], complex(columns[0], rows[0])
+
+
+def _placed(state: Pixels, grey_is_free: bool, described: _MapFile, path: Path) -> OccupancyMap:
+    side_m, (x_m, y_m, yaw_rad) = described.resolution, described.origin
+    yaw_rad = yaw_rad if abs(yaw_rad) > _LEAST_YAW_RAD else 0.0
+    state, corner = _cropped(state)
+    if yaw_rad:
+        state, corner = turned(state, corner, yaw_rad)
     runs = np.count_nonzero(state[:, 1:] != state[:, :-1])
     if runs > _MOST_RUNS or len(pixels := packed(state)) > MAX_PACKED_CHARACTERS:
         raise InputError(
             f"{path}: too speckled to pack into the limit of {MAX_PACKED_CHARACTERS:,} bytes. "
             "Clean the image, crop it, or scale it down."
         )
-    side_m, (x_m, y_m, _) = described.resolution, described.origin
     return OccupancyMap(
         file=path.name,
         resolution_m=side_m,
-        origin_m=(round(x_m + int(columns[0]) * side_m, 9), round(y_m + int(rows[0]) * side_m, 9)),
+        origin_m=(round(x_m + corner.real * side_m, 9), round(y_m + corner.imag * side_m, 9)),
         columns=state.shape[1],
         rows=state.shape[0],
         grey_is_free=grey_is_free,
+        turned_rad=yaw_rad,
         pixels=pixels,
     )
