@@ -1,5 +1,6 @@
 """When a report is made, what goes into it, and what happens when it cannot be."""
 
+import csv
 import json
 import re
 import subprocess
@@ -58,6 +59,16 @@ def test_the_baseline_is_nearest_on_the_same_seed_and_the_report_can_be_rebuilt(
     iort("report", "a")
     assert report.read_text() == first
     assert "is itself the baseline" in (tmp_path / "b/report.html").read_text()
+
+
+def test_links_csv_leaves_out_absent_robots_and_values_that_are_not_finite(tmp_path):
+    names, odd = ("gone", "nancy", "inf", "d", "e"), np.array([1, 0, np.inf, np.nan, 10])
+    age_s = np.array([np.inf, 0, 0, 0, 0])
+    record(tmp_path, lambda links: replace(links, robot=names, fading=odd, pose_age_s=age_s))
+    rows = list(csv.DictReader((tmp_path / "links.csv").read_text().splitlines()))
+    assert [(row["robot"], row["fading_db"]) for row in rows] == 10 * list(
+        zip(names[1:], ["", "", "", "10.00"], strict=True)
+    )
 
 
 def test_real_robots_get_no_baseline(tmp_path):

@@ -31,6 +31,13 @@ class Poses:
             return np.ones(self.yaw_rad.shape, dtype=bool)
         return self.pose_age_s < GONE_S
 
+    @property
+    def known_position_m(self) -> Floats:
+        """[robot, 3]: NaN for a robot that is not present."""
+        if self.pose_age_s is None:
+            return self.position_m
+        return np.where(self.present[:, None], self.position_m, np.nan)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Links(Poses):

@@ -53,7 +53,7 @@ class Scene:
             self._cell_m = at_height(links.cell_position_m[:, :2], site.mark_height_m)
             states = zip(site.cell, links.cell_up, strict=True)
             self._cell_names = tuple(name if up else f"{name} down" for name, up in states)
-        self._position_m = np.where(links.present[:, None], links.position_m, np.nan)
+        self._position_m = links.known_position_m
         moved_m = np.linalg.norm(self._position_m - self._trail_m[:, 0], axis=-1)
         far = ~(moved_m < _TRAIL_STEP_UNITS * site.unit_m)
         self._trail_m[far] = np.roll(self._trail_m[far], 1, axis=1)

@@ -7,8 +7,6 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from iort.arrays import Floats
 from iort.loop import Outcome
 from iort.results.events import EventsFile
@@ -65,17 +63,19 @@ def _rows(links: Any, more: Sequence[Floats]) -> str:
 
     A value that is missing or infinite is left empty.
     """
-    columns = np.column_stack(
-        [
-            *(links.position_m, links.cell, links.subchannel, links.power_w, to_db(links.sinr)),
-            *(links.throughput_bps, links.rate_bps_hz, links.qos_met, links.queue_packets),
-            *(-to_db(links.path_gain), to_db(links.fading), to_db(links.interference_w) + 30),
-            *(links.interferer, *more),
-        ]
-    )
-    time_s = round(links.time_s, 6)
-    values, present = _AFTER_NAME + ",%.9g" * len(more) + "\n", links.present
-    columns[np.isinf(columns)] = np.nan
-    numbers = (values * int(present.sum())) % tuple(columns[present].ravel().tolist())
-    rows = zip(compress(links.robot, present), numbers.replace("nan", "").split(), strict=True)
-    return "".join([f"{time_s},{name},{row}\n" for name, row in rows])
+    columns = [
+        *(*links.position_m.T, links.cell, links.subchannel, links.power_w, to_db(links.sinr)),
+        *(links.throughput_bps, links.rate_bps_hz, links.qos_met, links.queue_packets),
+        *(-to_db(links.path_gain), to_db(links.fading), to_db(links.interference_w) + 30),
+        *(links.interferer, *more),
+    ]
+    names = links.robot
+    if not (present := links.present).all():
+        names, columns = tuple(compress(names, present)), [column[present] for column in columns]
+    values = [0] * (len(names) * len(columns))
+    for index, column in enumerate(columns):
+        values[index :: len(columns)] = column.tolist()
+    row = f"{round(links.time_s, 6)},%%s,{_AFTER_NAME}{',%.9g' * len(more)}\n"
+    numbers = row * len(names) % tuple(values)
+    # Names go in last, since one may have `nan` or `inf` in it.
+    return numbers.replace("-inf", "").replace("inf", "").replace("nan", "") % names

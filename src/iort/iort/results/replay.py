@@ -14,10 +14,10 @@ REPLAY_FILE = "replay.npz"
 REPLAY_FORMAT = 1
 MOST_SAMPLES = 80_000  # frames times robots: this bounds the size of the report
 _MOST_FRAMES = 2400
+_MOST_CELL_CHANGES = 20_000
 _FLOATS = ("power_w", "sinr", "rate_bps_hz", "throughput_bps", "queue_packets")
 _CAUSES = ("path_gain", "fading", "interference_w", "interferer_w")
 _FIELD_CAUSES = ("wall_loss_db", "shadowing_db", "airtime")
-_MOST_CELL_CHANGES = 20_000
 _INDICES = ("cell", "subchannel", "interferer", "qos_met")
 
 
@@ -69,7 +69,7 @@ class Replay:
     def _sample(self, links: Links, motion: Motion) -> None:
         names = ("time_s", *_FLOATS, *_CAUSES, *_FIELD_CAUSES, *_INDICES)
         values = {name: getattr(links, name) for name in names}
-        values["position_m"] = np.where(links.present[:, None], links.position_m, np.nan)
+        values["position_m"] = links.known_position_m
         values["goal_m"] = None if motion.goal_m is None else motion.goal_m[:, :2]
         if not self._slots:
             self._real_robots = links.pose_age_s is not None

@@ -10,6 +10,7 @@ import numpy as np
 from iort import __version__
 from iort.allocator import allocator_name, weights_in_use
 from iort.arrays import Floats
+from iort.fleet import length
 from iort.loop import Outcome
 from iort.scenario.keys import Scenario
 from iort.setting import setting_named
@@ -51,13 +52,13 @@ class Summary:
 
     def add(self, outcome: Outcome) -> None:
         links = outcome.links
-        position_m = np.where(links.present[:, None], links.position_m, np.nan)
+        position_m, robots = links.known_position_m, len(links.robot)
         if self.slots:
-            steps_m = np.linalg.norm(position_m - self._position_m, axis=-1)
-            self._distance_m += float(np.nan_to_num(steps_m).mean())
+            steps_m = np.fmax(length(position_m - self._position_m), 0)  # NaN becomes 0
+            self._distance_m += float(steps_m.sum()) / robots
         self.slots += 1
         self._position_m = position_m
-        self._throughput_bps += float(links.throughput_bps.mean())
+        self._throughput_bps += float(links.throughput_bps.sum()) / robots
         self._figures.add(links, outcome.motion)
         if outcome.decision_s is not None:
             self._decision_ms.add(outcome.decision_s * 1000)
