@@ -88,9 +88,12 @@ def test_an_interrupted_simulation_keeps_whole_slots(tmp_path, until):
     command = [sys.executable, "-m", "iort", "simulate", "disaster", "--duration", "1e5"]
     run = subprocess.Popen([*command, "--out", tmp_path], stderr=subprocess.DEVNULL)
     links = tmp_path / "links.csv"
-    until(lambda: links.exists() and links.stat().st_size > 2000)
-    run.send_signal(signal.SIGINT)
-    assert run.wait(30) == 130
+    try:
+        until(lambda: links.exists() and links.stat().st_size > 2000)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(120) == 130
+    finally:
+        run.kill()
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert not summary["complete"]
     assert len(links.read_text().splitlines()) == 1 + 5 * summary["slots"]

@@ -87,6 +87,9 @@ def test_tensorboard_shows_each_episode_once_after_resuming(tmp_path):
     except Exception as error:  # absent, or newer than the installed protobuf allows
         pytest.skip(f"tensorboard does not load: {error}")
     interrupt(tmp_path)
+    # Logs are read in the order of their names, which within one second is not that of writing.
+    (first,) = (tmp_path / "tensorboard").iterdir()
+    first.rename(first.with_name("events.out.tfevents.0"))
     train(Absolute(), tmp_path)
     logged = events.EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("loss/fit")
     assert [event.step for event in logged] == list(range(1, 31))

@@ -18,6 +18,18 @@ SWEEP = f"{BOTH} --sweep fleet.size=2,5"
 TINY_TRAINING = " ".join(
     f"--set allocator.settings.{setting}" for setting in ("episodes=2", "updates=2", "routes=1")
 )
+STALLS_ONCE = """
+import os, time
+from iort.disaster.allocators.nearest import Nearest
+
+class Mine(Nearest):
+    def allocate(self, observation):
+        if self.scenario.seed == 2 and not os.path.exists("stalled"):
+            os.mkdir("stalled")
+            while True:
+                time.sleep(0.05)
+        return super().allocate(observation)
+"""
 
 
 def table(evaluation):
@@ -111,7 +123,8 @@ def test_work_is_reused_until_something_that_decides_it_changes(evaluate, mine, 
     assert evaluate(BOTH)["jobs_done"] == 6
     monkeypatch.setattr(fingerprints, "of_iort", lambda: "edited")
     assert evaluate(BOTH)["jobs_done"] == 6
-    next(Path("runs/cache").glob("*.json")).write_text("{")
+    for kept in Path("runs/cache").glob("*.json"):
+        kept.write_text("{")
     assert table(evaluate(BOTH)) == table(again)
 
 
@@ -137,13 +150,14 @@ def test_train_seeds_retrain_what_can_be_trained(evaluate):
 
 
 def test_an_interrupted_evaluation_goes_on_where_it_was(start, evaluate, until):
-    line = "disaster --allocators nearest --seeds 8 --duration 30 --out out"
+    Path("my.py").write_text(STALLS_ONCE)
+    line = "disaster --allocators my.py:Mine --seeds 3 --duration 1 --out out"
     process = start(f"evaluate {line}")
-    until(lambda: list(Path("runs/cache").glob("*.json")))
+    until(Path("stalled").exists)
     process.send_signal(signal.SIGTERM)
     assert "Run the same command" in process.communicate()[1]
-    finished = len(list(Path("runs/cache").glob("*.json")))
-    assert evaluate(line)["jobs_reused"] == finished > 0
+    again = evaluate(line)
+    assert (again["jobs_reused"], again["jobs_done"]) == (2, 1)
 
 
 def test_two_processes_give_the_table_of_one(evaluate, mine):

@@ -44,6 +44,14 @@ def opened(browser, folder):
     assert problems == []
 
 
+def point_at(page, selector, across, down, trace):
+    """Plotly throttles hovering, and a click takes whatever was last hovered. So wait for it."""
+    box = page.locator(selector).last.bounding_box()
+    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+    hovered = "document.getElementById('timeline')._hoverdata?.[0]?.data.name"
+    page.wait_for_function(f"() => {hovered} === '{trace}'")
+
+
 def rows_at(folder, time_s):
     with (folder / "links.csv").open() as file:
         return [row for row in csv.DictReader(file) if float(row["time_s"]) == time_s]
@@ -118,13 +126,13 @@ def test_faults_and_absent_robots_reach_the_timeline(browser, tmp_path):
         assert TITLE in page.inner_text("header p")
 
         page.locator("#timeline").scroll_into_view_if_needed()
-        cross = page.locator("#timeline .points path").last.bounding_box()
-        page.mouse.move(cross["x"] + cross["width"] / 2, cross["y"] + cross["height"] / 2)
+        point_at(page, "#timeline .points path", 0.5, 0.5, "fault")
         page.wait_for_selector("#timeline .hovertext")
         assert f"a: {TITLE}" in page.text_content("#timeline .hovertext")
 
-        rows = page.locator("#timeline .hm image").bounding_box()
-        page.mouse.click(rows["x"] + 0.76 * rows["width"], rows["y"] + 0.9 * rows["height"])
+        point_at(page, "#timeline .hm image", 0.76, 0.9, "quality")
+        page.mouse.down()
+        page.mouse.up()
         page.wait_for_selector("#verdict:has-text('drone_2')")
         assert page.inner_text("#clock") in ("1.4 s", "1.5 s")
 
