@@ -35,6 +35,19 @@ def test_no_ranking_makes_robots_collide(seed, rack_share, robot_share, held_sha
         tile = after
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_robots_that_skip_the_shield_move_as_they_would_through_it(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    grid, robots = Grid(rng.random((12, 12)) >= 0.2, 1.0), int(rng.integers(2, 30))
+    tile, goal = (rng.permutation(grid.reachable_tiles)[:robots] for _ in range(2))
+    held = rng.random(robots) < 0.1
+    closed = {*tile[held].tolist(), *rng.choice(grid.reachable_tiles, seed % 4).tolist()}
+    step = (grid, tile, goal, rng.random((robots, 5)).argsort(), rng.permutation(robots), held)
+    after = shielded(*step, closed)
+    monkeypatch.setattr("iort.warehouse.shield._involved", lambda *_: np.ones(robots, dtype=bool))
+    assert after.tolist() == shielded(*step, closed).tolist()
+
+
 def test_a_very_long_queue_is_pushed_without_collision():
     grid, tile = Grid(np.ones((1, 1500), dtype=bool), 1.0), np.arange(1400)
     ranking, nobody = np.tile(EAST_FIRST, (1400, 1)), np.zeros(1400, dtype=bool)

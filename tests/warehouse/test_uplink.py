@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from iort.loop import run_slots
 from iort.scenario.loading import load_scenario
+from iort.warehouse.queues import Queues
 from iort.warehouse.rewards import distance_weight, robot_reward, switch_reward
-from iort.warehouse.uplink import Uplink, oldest_first
+from iort.warehouse.uplink import Uplink
 
 NOISE_W = 10 ** (-153 / 10) / 1000 * 10e6
 RING_M = math.hypot(50, 50) / 10
@@ -65,22 +66,21 @@ def test_expected_power_and_silence_are_the_means_over_fading(uplink):
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(
-    st.lists(st.tuples(st.integers(0, 12), st.integers(0, 2)), min_size=1, max_size=12),
-    st.integers(1, 9),
-)
-def test_rings_deliver_their_oldest_packets(robots, capacity):
-    expected = [0] * len(robots)
-    for ring in range(3):
-        packets = [
-            (-age, robot)
-            for robot, (queue, own_ring) in enumerate(robots)
-            for age in range(queue * (own_ring == ring))
-        ]
-        for _, robot in sorted(packets)[:capacity]:
-            expected[robot] += 1
-    offered, ring = np.array(robots).T
-    assert oldest_first(offered, ring, 3, capacity).tolist() == expected
+@given(st.integers(0, 2**32), st.integers(1, 12), st.integers(1, 3), st.integers(1, 9))
+def test_each_ring_of_each_world_delivers_its_oldest_packets(seed, robots, arrivals, capacity):
+    rng, shape = np.random.default_rng(seed), (4, 2, robots)
+    queue = rng.integers(0, 7, shape[1:]) + rng.choice([0, 0, 10**9], shape[1:])
+    ring, heard = rng.integers(0, 3, shape), rng.random(shape) < 0.8
+    after = Queues(rings=3, arrivals=arrivals, capacity=capacity).after(queue, ring, heard)
+    before = np.concatenate([queue[None], after[:-1]]) + arrivals
+    assert (after == before)[~heard].all()
+    assert (after <= before).all()
+    for slot, world, own in np.ndindex(4, 2, 3):
+        sending = heard[slot, world] & (ring[slot, world] == own)
+        expected = before[slot, world, sending]
+        for _ in range(min(capacity, expected.sum())):
+            expected[expected.argmax()] -= 1
+        assert sorted(after[slot, world, sending]) == sorted(expected)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def largest(values: Floats, count: int) -> Ints:
     return np.sort(np.argpartition(values, -count)[..., -count:])
 
 
-def clipped(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+def clipped(values: NDArray[Any], low: Floats | float, high: Floats | float) -> NDArray[Any]:
     """As `np.clip`, whose checks cost more than the work on a small array."""
     return np.minimum(np.maximum(values, low), high)
 

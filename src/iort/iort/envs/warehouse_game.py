@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import Floats, total
 from iort.envs.game import Features
 from iort.envs.warehouse_codec import WarehouseCodec
-from iort.warehouse.grid import grid_of
 from iort.warehouse.scenario import WarehouseScenario
 from iort.warehouse.training.worlds import Worlds
 
@@ -24,46 +23,44 @@ class WarehouseGame:
     ) -> None:
         self.codec = WarehouseCodec(scenario)
         self.steps = -(-scenario.slots // scenario.slots_per_step)
-        self._scenario, self._batch, self._grid = scenario, batch, grid_of(scenario.site)
+        self._scenario, self._worlds_count = scenario, batch[0] if batch else None
         self._cost_per_waiting_s, self._cost_per_w = cost_per_waiting_s, cost_per_w
 
     def start(self, seed: int | None, rng: np.random.Generator) -> Features:
-        self._worlds = Worlds(self._scenario, self._batch[0] if self._batch else 1, rng)
+        self._worlds = Worlds(self._scenario, self._worlds_count, rng)
         return self._open_step()
 
     def step(self, action: Any) -> tuple[Features, Any, dict[str, Any]]:
-        observation, reward, figures = self.step_robots(action)
-        robots = reward.shape[-1]
-        means = {name: figures[name].sum(-1) / robots for name in ("waiting_time_s", "tx_power_w")}
-        return (
-            observation,
-            reward.sum(-1) / robots,
-            means | {"tasks_done": figures["tasks_done"].sum(-1)},
-        )
+        observation, results = self._played(action)
+        reward, waiting_s, power_w, tasks_done = total(results)
+        robots = results.shape[-1]
+        figures = _figures(waiting_s / robots, power_w / robots, tasks_done)
+        return observation, reward / robots, figures
 
     def step_robots(self, action: Any) -> tuple[Features, Floats, dict[str, Any]]:
         """As `step`, but the reward and the figures are each robot's own."""
-        floor, scenario = self._floor, self._scenario
-        moves = self.codec.decode(action if self._batch else [action], floor)
-        step = self._worlds.step(moves)
-        made = self._grid.neighbour.take(floor.tile, axis=0) == step.tile[..., None]
-        progress = 1 - floor.steps_lost[made].reshape(step.tile.shape)
-        queued_packets = step.sent.queue_packets.sum(axis=0) / scenario.slots_per_step
+        observation, (reward, *figures) = self._played(action)
+        return observation, reward, _figures(*figures)
+
+    def _played(self, action: Any) -> tuple[Features, Floats]:
+        """The next observation, and [4, ..., robot]: reward, waiting time, power, tasks done."""
+        scenario = self._scenario
+        step = self._worlds.step(self.codec.decode(action, self._floor))
         # Little's law: a queue's length over the rate at which packets join it.
-        waiting_s = queued_packets * (scenario.slot_s / scenario.radio.packets_per_slot)
-        power_w = step.sent.power_w.sum(axis=0) / scenario.slots_per_step
-        reward = progress - self._cost_per_waiting_s * waiting_s - self._cost_per_w * power_w
-        figures = {
-            "waiting_time_s": self._own(waiting_s),
-            "tx_power_w": self._own(power_w),
-            "tasks_done": self._own(step.arrived),
-        }
-        return self._open_step(), self._own(reward), figures
+        step_packets = scenario.slots_per_step * scenario.radio.packets_per_slot
+        waiting_s = np.add.reduce(step.sent.queue_packets) * (scenario.slot_s / step_packets)
+        power_w = np.add.reduce(step.sent.power_w) / len(step.sent.power_w)
+        cost = step.steps_lost + self._cost_per_waiting_s * waiting_s + self._cost_per_w * power_w
+        return self._open_step(), np.array([1 - cost, waiting_s, power_w, step.arrived])
 
     def _open_step(self) -> Features:
         self._floor = self._worlds.floor()
-        return self._own(self.codec.encode(self._floor))
+        return self.codec.encode(self._floor)
 
-    def _own(self, by_world: Any) -> Any:
-        """`Worlds` has an axis of worlds even when there is one."""
-        return by_world if self._batch else by_world[0]
+
+def _figures(waiting_s: Any, power_w: Any, tasks_done: Any) -> dict[str, Any]:
+    return {
+        "waiting_time_s": waiting_s,
+        "tx_power_w": power_w,
+        "tasks_done": tasks_done.astype(np.int64),
+    }

@@ -4,13 +4,13 @@ Tile (i, j) has the number `j * columns + i`. Moves 0 to 4 are wait, east, north
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from iort.answers import InvalidAnswerError, answer_array, refuse_robots
-from iort.arrays import Bools, Floats, Ints
+from iort.arrays import Bools, Floats, Ints, clipped
 from iort.warehouse.grid import MOVES, WAIT
 
 
@@ -33,17 +33,16 @@ class Floor:
     def steps_lost(self) -> Ints:
         """[robot, move]: 0 on a shortest path or if impossible, 1 to wait, 2 to move away."""
         lost = self.steps_to_go + 1 - self.steps_to_go[..., WAIT, None]
-        return np.clip(lost, 0, 2) * (self.steps_to_go >= 0)
+        return clipped(lost, 0, 2) * (self.steps_to_go >= 0)
 
 
 def stacked(floors: Sequence[Floor]) -> Floor:
     """Floors of one fleet size as one, whose arrays have a leading axis of worlds."""
-    arrays: dict[str, Any] = {
-        name: np.array([getattr(floor, name) for floor in floors])
-        for name, value in vars(floors[0]).items()
-        if isinstance(value, np.ndarray)
-    }
-    return replace(floors[0], **arrays)
+    fields = vars(floors[0]).copy()
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            fields[name] = np.array([getattr(floor, name) for floor in floors])
+    return Floor(**fields)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Moves:
     @classmethod
     def by_cost(cls, cost: Floats) -> "Moves":
         """From a cost [robot, move]. Of equal moves, the lower number comes first."""
-        return cls(np.argsort(cost, axis=-1, kind="stable"))
+        return cls(np.asarray(cost).argsort(kind="stable"))
 
 
 def validated(answer: Any, floor: Floor) -> Moves:

@@ -22,23 +22,24 @@ class Distances:
         self._grid, self._behind = grid, _BEHIND_ROWS * grid.columns
         self._span = min(grid.tiles, max(_BAND_TILES, 4 * self._behind))
         self._steps = np.zeros((robots, self._span), dtype=np.uint16)
-        self._first = np.zeros((robots, 1), dtype=np.int64)  # the tile that a band starts with
-        self._robots = np.arange(robots)[:, None]
+        self._first = np.zeros(robots, dtype=np.int64)  # the tile that a band starts with
+        self._origin = np.arange(robots) * self._span  # where tile 0 would be, once flattened
 
     def keep(self, robot: int, tile: int, goal: int, steps: NDArray[Any]) -> None:
         """`steps` is [tile], to the `goal` of a robot that is on `tile`."""
         first = tile - self._behind if goal > tile else tile + self._behind - self._span
         self._first[robot] = first = min(max(first, 0), self._grid.tiles - self._span)
+        self._origin[robot] = robot * self._span - first
         self._steps[robot] = steps[first : first + self._span]
 
     def strayed(self, tile: Ints) -> list[int]:
         """The robots that could step out of their bands."""
-        grid, first = self._grid, self._first[:, 0]
+        grid, first = self._grid, self._first
         if self._span == grid.tiles:
             return []
         low, high = np.clip([tile - grid.columns, tile + grid.columns], 0, grid.tiles - 1)
         return list(np.flatnonzero((low < first) | (high >= first + self._span)))
 
     def at(self, tile: Ints) -> Ints:
-        """[robot, n] from tiles [robot, n] on or beside each robot's. That for -1 means nothing."""
-        return self._steps[self._robots, (tile - self._first) % self._span].astype(np.int64)
+        """From tiles [robot, ...] on or beside each robot's. That for -1 means nothing."""
+        return self._steps.take((tile.T + self._origin).T, mode="clip").astype(np.int64)

@@ -48,6 +48,7 @@ class Grid:
         # [tile, move]: where each move ends, or -1 at a wall or a rack.
         self.neighbour: Ints = np.where(passable, ahead, -1)
         self._exits = passable[:, 1:].reshape(*free.shape, -1)  # [row, column, move but waiting]
+        self.forks: Bools = passable[:, 1:].sum(axis=-1) > 2  # [tile]
         start, move = np.nonzero(passable[:, 1:])
         edges = (start, ahead[start, move + 1])
         self._graph = csr_matrix((np.ones(len(move)), edges), shape=(self.tiles, self.tiles))
@@ -132,10 +133,11 @@ class Grid:
     def _steps_in_the_clear(self, goal: int) -> NDArray[np.uint16]:
         """Breadth first. As on a chessboard, the colour changes each time the search steps out."""
         order = csgraph.breadth_first_order(self._graph, goal, return_predecessors=False)
-        colour = self._colour.take(order)
+        colour = self._colour.take(order := order.astype(np.intp))
+        last = np.concatenate([[-1], (colour[1:] != colour[:-1]).nonzero()[0], [len(order) - 1]])
+        depth = np.minimum(np.arange(len(last) - 1), FARTHEST_STEPS).astype(np.uint16)
         steps = np.full(self.tiles, FARTHEST_STEPS, dtype=np.uint16)
-        steps[order[1:]] = np.minimum((colour[1:] != colour[:-1]).cumsum(), FARTHEST_STEPS)
-        steps[goal] = 0
+        steps[order] = depth.repeat(last[1:] - last[:-1])
         return steps
 
     @property

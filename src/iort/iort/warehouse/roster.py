@@ -14,7 +14,7 @@ def start_tiles(scenario: WarehouseScenario, rng: np.random.Generator) -> Ints:
     """[robot]. Robots with no start of their own are spread evenly over the reachable tiles."""
     grid, robots = grid_of(scenario.site), scenario.fleet.members()
     tile = grid.tile_at(np.array([robot.start_m or grid.origin_m - 1 for robot in robots]))
-    vacant = np.setdiff1d(grid.reachable_tiles, tile)
+    vacant = grid.reachable_tiles[~np.isin(grid.reachable_tiles, tile)]
     tile[tile < 0] = rng.permutation(vacant)[: (tile < 0).sum()]
     return tile
 

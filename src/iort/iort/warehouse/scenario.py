@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -93,6 +94,10 @@ class Fleet(FleetSize):
     limits: CarrierLimits = key("What the robots can do.", CarrierLimits)
 
     def members(self) -> tuple[Robot, ...]:
+        return self._members
+
+    @cached_property
+    def _members(self) -> tuple[Robot, ...]:
         listed = self.robots[: self.size]
         missing = max(0, (self.size or 0) - len(listed))
         names = made_up_names("carrier", missing, {robot.name for robot in listed})

@@ -5,13 +5,13 @@ of priority, and one whose tile is wanted must choose at once, or refuse. Pushin
 dead end, so there a robot backs out and draws the other after it, as in LaCAM's swap rule.
 """
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from iort.arrays import Bools, Ints
-from iort.warehouse.grid import WAIT, Grid
+from iort.arrays import Bools, Ints, take_by_index
+from iort.warehouse.grid import Grid
 
 _MAX_PUSHED = 200  # in one chain, which keeps within Python's limit on recursion
 
@@ -29,14 +29,13 @@ def shielded(
 
     A `held` robot keeps its tile. Nobody enters a `closed` tile, or stays on one by choice.
     """
-    ahead = grid.neighbour[tile[:, None], ranking]
-    # A robot that can meet nobody takes its first possible move. Most of a sparse fleet is such.
+    ahead = take_by_index(grid.neighbour.take(tile, axis=0), ranking)
     next_tile = ahead[np.arange(len(tile)), (ahead >= 0).argmax(axis=-1)]
-    reached_by = np.bincount(ahead.ravel() + 1, minlength=grid.tiles + 1)
-    reached_by[[shut + 1 for shut in closed]], reached_by[0] = 2, 0
-    involved = held | (reached_by[ahead + 1] > 1).any(axis=-1)
-    robots, tiles = order[involved[order]].tolist(), tile.tolist()
-    options = dict(zip(robots, ahead[robots].tolist(), strict=True))
+    involved = _involved(grid, tile, next_tile, held, closed)
+    if not (robots := order[involved[order]].tolist()):
+        return next_tile
+    tiles = tile.tolist()
+    options = dict(zip(robots, ahead.take(robots, axis=0).tolist(), strict=True))
     standing = dict(zip(tiles, range(len(tiles)), strict=True))
     step = _Step(grid, tiles, goal.tolist(), options, closed, standing)
     for robot in held.nonzero()[0].tolist():
@@ -44,8 +43,28 @@ def shielded(
     for robot in robots:
         if robot not in step.next_tile:
             step.choose(robot)
-    next_tile[list(step.next_tile)] = list(step.next_tile.values())
+    for robot, chosen in step.next_tile.items():
+        next_tile[robot] = chosen
     return next_tile
+
+
+def _involved(grid: Grid, tile: Ints, wanted: Ints, held: Bools, closed: Set[int]) -> Bools:
+    """[robot]: who may not get the tile that it wants. In a sparse fleet that is very few."""
+    robots, claimant = np.arange(len(tile)), np.empty(grid.tiles, dtype=np.int32)
+    claimant[wanted] = robots
+    claimant[tile] = robots
+    involved = held | (claimant[wanted] != robots)
+    # Those may turn any way, and so involve others. The spare last tile stands for a wall.
+    disputed = np.zeros(grid.tiles + 1, dtype=bool)
+    if closed:
+        disputed[list(closed)] = True
+        involved |= disputed[tile] | disputed[wanted]
+    newly = involved
+    while np.count_nonzero(newly):
+        disputed[grid.neighbour.take(tile[newly], axis=0)] = True
+        newly = (disputed[tile] | disputed[wanted]) & ~involved
+        involved = involved | newly
+    return involved
 
 
 @dataclass
@@ -106,6 +125,8 @@ class _Step:
 
     def _blocks(self, robot: int, start: int, entrance: int, entering: int = 0) -> bool:
         """Whether the robot's goal is in a dead end, with too many others to fit behind it."""
+        if not self.closed and self.grid.forks[entrance]:
+            return False
         corridor = self._dead_end(start, entrance)
         if corridor is None or self.goal[robot] not in corridor:
             return False
@@ -115,12 +136,12 @@ class _Step:
     def _dead_end(self, start: int, entrance: int) -> list[int] | None:
         """The tiles from `entrance` on, away from `start`, if they end without a fork."""
         corridor = [start, entrance]
-        while len(onward := list(self._exits(corridor[-1], corridor[-2]))) == 1:
+        while len(onward := self._exits(corridor[-1], corridor[-2])) == 1:
             if onward[0] == start:
                 return None
             corridor.append(onward[0])
         return None if onward else corridor[1:]
 
-    def _exits(self, tile: int, came_from: int) -> Iterator[int]:
-        beside = self.grid.neighbour[tile, WAIT + 1 :].tolist()
-        return (t for t in beside if t >= 0 and t != came_from and t not in self.closed)
+    def _exits(self, tile: int, came_from: int) -> list[int]:
+        beside = self.grid.neighbour[tile].tolist()
+        return [t for t in beside if t not in (-1, tile, came_from) and t not in self.closed]

@@ -7,9 +7,11 @@ import numpy as np
 from iort.arrays import Bools, Ints
 from iort.warehouse.contract import Floor, Moves
 from iort.warehouse.distances import Distances
-from iort.warehouse.grid import Grid
+from iort.warehouse.grid import MOVES, WAIT, Grid
 from iort.warehouse.jams import JamClearer
 from iort.warehouse.shield import shielded
+
+_IDLE_STEPS = (np.arange(len(MOVES)) != WAIT).astype(np.int64)  # its goal is where it stands
 
 
 class Traffic:
@@ -23,9 +25,10 @@ class Traffic:
         self.tile, self.goal = tile, tile.copy()
         self.leaving: Ints = np.full(robots, -1)  # as in Floor
         self.has_task: Bools = np.zeros(robots, dtype=bool)
+        self.steps_lost: Ints = np.zeros(robots, dtype=np.int64)  # by the last move, as in Floor
         self.tasks_done, self.finished_task_steps = np.zeros((2, robots), dtype=np.int64)
         self._grid, self._task_rngs = grid, task_rngs
-        self._robots, self._jams = np.arange(robots), JamClearer(grid)
+        self._jams = JamClearer(grid)
         self._obstacles: frozenset[int] = frozenset()
         self._distances = Distances(grid, robots)
         self._task_steps, self._stalled, self._nearest = np.zeros((3, robots), dtype=np.int64)
@@ -45,18 +48,20 @@ class Traffic:
                 self._route(robot)
 
     def floor(self, slot: int, time_s: float, names: tuple[str, ...], queue_packets: Ints) -> Floor:
-        ahead = self._grid.neighbour[self.tile]
-        steps = self._steps_from(ahead)
-        steps = np.where(self.has_task[:, None], steps, ahead != self.tile[:, None])
+        ahead = self._grid.neighbour.take(self.tile, axis=0)
+        steps, goal = self._steps_from(ahead), self.goal.copy()
+        if np.count_nonzero(idle := ~self.has_task):
+            steps[idle], goal[idle] = _IDLE_STEPS, self.tile[idle]
+        steps[ahead < 0] = -1
         return Floor(
             slot=slot,
             time_s=time_s,
             robot=names,
             tile=self.tile.copy(),
             leaving=self.leaving.copy(),
-            goal=np.where(self.has_task, self.goal, self.tile),
+            goal=goal,
             has_task=self.has_task.copy(),
-            steps_to_go=np.where(ahead >= 0, steps, -1),
+            steps_to_go=steps,
             steps_stalled=self._stalled * self.has_task,
             queue_packets=queue_packets,
         )
@@ -69,32 +74,38 @@ class Traffic:
         late = self.leaving >= 0
         holding = late if placed is None else late & placed
         closed = {*self.tile[holding].tolist(), *self.leaving[holding].tolist(), *self._obstacles}
-        # From each robot's tile, and from the one that it most wants.
         wanted = self._grid.neighbour[self.tile, moves.ranking[:, 0]]
-        steps, steps_after = self._steps_from(np.array([self.tile, wanted]).T).T
+        steps, steps_after = self._steps_from(self.tile), self._distances.at(wanted)
         working = self.has_task
         if self._obstacles:  # a robot that cannot get through must not stand in others' way
             working = working & (steps < self._grid.closed_steps)
-        order = np.argsort(np.where(working, -self._task_steps, 1), kind="stable")
+        order = np.where(working, -self._task_steps, 1).argsort(kind="stable")
         goal = np.where(working & ~late, self.goal, -1)
         trying = (goal >= 0) & (wanted >= 0) & (steps_after < steps)
         goal, ranking, order = self._jams.overrule(
             self.tile, goal, trying, self._stalled, moves.ranking, order
         )
-        rows = self._robots if placed is None else np.flatnonzero(placed)
-        order = order if placed is None else rows.searchsorted(order[placed[order]])
+        rows = slice(None) if placed is None else np.flatnonzero(placed)
+        order = order if placed is None else placed.cumsum()[order[placed[order]]] - 1
         self.tile = self.tile.copy()
         self.tile[rows] = shielded(
             self._grid, self.tile[rows], goal[rows], ranking[rows], order, late[rows], closed
         )
+        self.steps_lost = self._distances.at(self.tile) + 1 - steps
 
-    def finish_step(self) -> None:
-        """Ends a step, once `leaving` says who is late. A robot on its goal gets its next."""
-        steps = self._steps_from(self.tile[:, None])[:, 0]
+    def finish_step(self) -> Bools:
+        """Ends a step, once `leaving` says who is late. Gives who has arrived, with a new goal."""
+        steps = self._steps_from(self.tile)
         self._task_steps += 1
-        self._stalled = np.where(steps < self._nearest, 0, self._stalled + 1)
+        self._stalled += 1
+        self._stalled[steps < self._nearest] = 0
         self._nearest = np.minimum(self._nearest, steps)
         arrived = self.has_task & (self.tile == self.goal) & (self.leaving < 0)
+        if np.count_nonzero(arrived):
+            self._finish_tasks(arrived)
+        return arrived
+
+    def _finish_tasks(self, arrived: Bools) -> None:
         self.tasks_done = self.tasks_done + arrived
         self.finished_task_steps = self.finished_task_steps + self._task_steps * arrived
         self.has_task &= ~arrived
@@ -118,7 +129,7 @@ class Traffic:
         return int(steps[tile])
 
     def _steps_from(self, tile: Ints) -> Ints:
-        """[robot, n]: to the goal of a robot with a task, from tiles on or beside its own."""
+        """[robot, ...]: to the goal of a robot with a task, from tiles on or beside its own."""
         for robot in self._distances.strayed(self.tile):
             if self.has_task[robot]:
                 self._search(robot)

@@ -9,6 +9,7 @@ from scipy.special import exp1
 from iort.arrays import Bools, Floats, Ints, sum_by_index
 from iort.occupancy.crossings import walls_crossed
 from iort.units import from_db, watts_from_dbm
+from iort.warehouse.queues import Queues
 from iort.warehouse.scenario import Capacity, WarehouseScenario
 
 _MOST_WALL_LOSS_DB = 300.0  # keeps the arithmetic finite
@@ -48,11 +49,14 @@ class Uplink:
         fleet_packets = len(scenario.fleet.members()) * radio.packets_per_slot
         self.capacity_packets = _capacity_packets(radio.capacity, fleet_packets)
         self.capacity_robots = self.capacity_packets / radio.packets_per_slot
+        self._queues = Queues(
+            rings=radio.rings, arrivals=radio.packets_per_slot, capacity=self.capacity_packets
+        )
 
     def distance_m(self, position_m: Floats) -> Floats:
         """From positions [..., 2 or more] to the station."""
-        x_m, y_m = self.station_m
-        distance_m = np.hypot(position_m[..., 0] - x_m, position_m[..., 1] - y_m)
+        x_m, y_m = self.station_m.tolist()
+        distance_m = np.sqrt((position_m[..., 0] - x_m) ** 2 + (position_m[..., 1] - y_m) ** 2)
         return np.maximum(distance_m, self.radio.min_distance_m)
 
     def wall_gain(self, position_m: Floats) -> Floats | float:
@@ -71,8 +75,10 @@ class Uplink:
 
     def unfaded_power_w(self, distance_m: Floats, wall_gain: Floats | float = 1.0) -> Floats:
         """Eq. 3 with `h` = 1: `level * d^alpha`."""
-        level_w = self.level_w[self.ring(distance_m)]
-        return level_w * distance_m**self.radio.path_loss_exponent / wall_gain
+        return self._unfaded_power_w(distance_m, self.ring(distance_m)) / wall_gain
+
+    def _unfaded_power_w(self, distance_m: Floats, ring: Ints) -> Floats:
+        return self.level_w.take(ring) * distance_m**self.radio.path_loss_exponent
 
     def silence_chance(self, distance_m: Floats, wall_gain: Floats | float = 1.0) -> Floats:
         """That fading puts the power over the limit."""
@@ -91,16 +97,12 @@ class Uplink:
         self, distance_m: Floats, fading: Floats, queue_packets: Ints
     ) -> Transmission:
         """Several slots in turn. All but `queue_packets` has a leading axis of slots."""
-        ring, unfaded_w = self.ring(distance_m), self.unfaded_power_w(distance_m)
-        heard = (unfaded_w <= self.max_power_w * fading).astype(np.int64)
-        delivered, queued = np.empty_like(heard), np.empty_like(heard)
-        for slot in range(len(heard)):
-            queue_packets = queue_packets + self.radio.packets_per_slot
-            offered = queue_packets * heard[slot]
-            sent = oldest_first(offered, ring[slot], self.rings, self.capacity_packets)
-            delivered[slot] = sent
-            queued[slot] = queue_packets = queue_packets - sent
-        return Transmission(unfaded_w / np.where(delivered > 0, fading, np.inf), delivered, queued)
+        ring, arrivals = self.ring(distance_m), self.radio.packets_per_slot
+        unfaded_w = self._unfaded_power_w(distance_m, ring)
+        heard = unfaded_w <= self.max_power_w * fading
+        left = self._queues.after(queue_packets, ring, heard)
+        delivered = np.concatenate([queue_packets[None], left[:-1]]) + arrivals - left
+        return Transmission(unfaded_w / np.where(delivered > 0, fading, np.inf), delivered, left)
 
     def sinr(self, distance_m: Floats, sending: Bools) -> Floats:
         """Eq. 1, as a ratio; 0 for a robot that sends nothing.
@@ -119,25 +121,6 @@ class Uplink:
         weaker_m = np.maximum(nearer_m - sent_m - inner_rings_m, 0)
         noise_m = own_ring_m * self.noise_w / self.level_w[ring]
         return sent_m / np.where(sending, weaker_m + noise_m, 1)
-
-
-def oldest_first(offered: Ints, ring: Ints, rings: int, capacity: int) -> Ints:
-    """The packets delivered of each robot's, when a ring carries its `capacity` oldest.
-
-    Robots make packets at one rate, so the oldest are in the longest queues. A full ring
-    therefore cuts all its queues down to one level, and the remainder goes to the first robots.
-    """
-    by_ring = offered[..., None, :] * (ring[..., None, :] == np.arange(rings)[:, None])
-    full = by_ring.sum(axis=-1) > capacity
-    if not full.any():
-        return offered
-    queues = by_ring[full]
-    longest = np.sort(queues, axis=-1)[:, ::-1].cumsum(axis=-1)
-    level = -((capacity - longest) // np.arange(1, queues.shape[-1] + 1)).min(axis=-1)[:, None]
-    delivered, at_level = np.maximum(queues - level, 0), queues >= level
-    remainder = capacity - delivered.sum(axis=-1, keepdims=True)
-    by_ring[full] = delivered + (at_level & (at_level.cumsum(axis=-1) <= remainder))
-    return by_ring.sum(axis=-2)
 
 
 def _capacity_packets(capacity: Capacity, fleet_packets: int) -> int:

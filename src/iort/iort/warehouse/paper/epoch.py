@@ -61,21 +61,20 @@ class Rules:
 
     def step(self, worlds: Worlds, floor: Floor, moves: Moves) -> Moved:
         view, uplink, step = self.view, self.view.uplink, worlds.step(moves)
-        power_w = np.array([sent.power_w for sent in step.slots])
+        power_w = step.sent.power_w
         distance_m = uplink.distance_m(step.position_m)
         sinr = uplink.sinr(distance_m, power_w > 0)
         # A change of ring counts throughout the step, and neighbours are judged at its end.
         rings = view.ring[floor.tile][None], view.ring[step.tile][None]
         weight = distance_weight(nearest_robot(step.position_m[-1])[0], distance_m[-1])
-        made = view.grid.neighbour[floor.tile] == step.tile[..., None]
         return Moved(
             before=floor,
             tile=step.tile,
             arrived=step.arrived,
-            steps_lost=(floor.steps_lost * made).sum(axis=-1),
+            steps_lost=step.steps_lost,
             power_w=power_w.mean(axis=0),
             rate_bps=uplink.radio.bandwidth_hz * np.log2(1 + sinr).mean(axis=0),
-            queue_packets=step.slots[-1].queue_packets,
+            queue_packets=step.sent.queue_packets[-1],
             paper_reward=weight * slot_reward(uplink, *rings, sinr, power_w).mean(axis=0),
         )
 

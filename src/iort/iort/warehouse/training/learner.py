@@ -136,15 +136,13 @@ class DqnLearner(Learner):
 
     def _reward(self, survey: Survey, floor: Floor, step: Step) -> Floats:
         """[world, robot], for the move that the shield let the robot make."""
-        settings = self.settings
-        made = survey.grid.neighbour[floor.tile] == step.tile[..., None]
-        lost = (floor.steps_lost * made).sum(axis=-1)
+        settings, lost = self.settings, step.steps_lost
         if settings.reward == "paper":
             return settings.paper_weight * _paper_reward(survey, floor, step) - lost
         extra_w = survey.routes.extra_power_w(survey.robot[..., 0], floor.tile, step.tile)
         # Every robot in a ring prolongs its backlog. The root keeps a rare long jam from drowning
         # out the many short ones.
-        backlog = survey.backlog(step.tile, step.slots[-1].queue_packets)
+        backlog = survey.backlog(step.tile, step.sent.queue_packets[-1])
         delay = np.sqrt(np.take_along_axis(backlog, survey.ring[step.tile], axis=-1))
         return -lost - settings.cost_per_w * extra_w - settings.backlog_cost * delay
 
@@ -172,7 +170,7 @@ class DqnLearner(Learner):
 
 def _paper_reward(survey: Survey, floor: Floor, step: Step) -> Floats:
     """Each robot's term of eq. 13: the step's mean, with its change of ring counted throughout."""
-    uplink, power_w = survey.uplink, np.array([sent.power_w for sent in step.slots])
+    uplink, power_w = survey.uplink, step.sent.power_w
     distance_m = uplink.distance_m(step.position_m)
     before, after = survey.ring[floor.tile][None], survey.ring[step.tile][None]
     reward = slot_reward(uplink, before, after, uplink.sinr(distance_m, power_w > 0), power_w)
