@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+Plane = NDArray[np.complex128]  # places or directions on the ground, as x + iy
+
+LEAST_DIVISOR = np.finfo(np.float64).tiny  # makes 0 of 0 / 0
 
 
 def sum_by_index(values: Floats, index: Ints, size: int) -> Floats:

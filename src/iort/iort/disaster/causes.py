@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from iort.arrays import Floats
+from iort.arrays import LEAST_DIVISOR, Floats
 from iort.disaster.contract import Allocation
-
-_TINY = np.finfo(np.float64).tiny
 
 
 def link_causes(
@@ -31,7 +29,7 @@ def link_causes(
     path_gain, loudest_w = mean_gain[robot, cell], received_w[robot, loudest]
     return {
         "path_gain": path_gain,
-        "fading": tuned_gain[robot, cell] * served / np.maximum(path_gain, _TINY),
+        "fading": tuned_gain[robot, cell] * served / np.maximum(path_gain, LEAST_DIVISOR),
         "interference_w": received_w.sum(axis=-1),
         "interferer": np.where(loudest_w > 0, sharer[robot, loudest], -1),
         "interferer_w": loudest_w,

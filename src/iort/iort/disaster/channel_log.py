@@ -12,6 +12,7 @@ from iort.allocator import make_allocator
 from iort.answers import InvalidAnswerError
 from iort.arrays import Floats
 from iort.disaster import links
+from iort.disaster.channel import noise_w
 from iort.disaster.contract import Observation, validated
 from iort.disaster.network import Network, network_of, own_or_default, snapshot
 from iort.disaster.scenario import MAX_CELLS, MAX_SUBCHANNELS, DisasterScenario
@@ -118,8 +119,8 @@ def _observation(record: dict[str, Any], scenario: DisasterScenario, own: Networ
 def _network_of_size(cells: int, scenario: DisasterScenario) -> Network:
     """Cells that are not the scenario's have the radio's defaults, and no place to derive from."""
     radio = scenario.radio
-    return replace(
-        network_of(scenario),
+    return Network(
+        noise_w=noise_w(radio),
         position_m=np.full((cells, 3), np.nan),
         power_budget_w=np.full(cells, watts_from_dbm(radio.cell_power_dbm)),
         circuit_power_w=np.full(cells, radio.circuit_power_w),

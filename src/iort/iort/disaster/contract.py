@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from iort.answers import InvalidAnswerError, answer_array, refuse_robots
-from iort.arrays import Floats, Ints
+from iort.arrays import Bools, Floats, Ints
 
 _BUDGET_TOLERANCE = 1e-6  # relative, so that powers scaled to a budget in float32 still pass
 
@@ -90,7 +90,7 @@ def validated(answer: Any, observation: Observation) -> Allocation:
     return Allocation(cell, subchannel, power_w, velocity_mps)
 
 
-def usable_seats(cell: Ints, subchannel: Ints, observation: Observation) -> Any:
+def usable_seats(cell: Ints, subchannel: Ints, observation: Observation) -> Bools:
     """[robot]: whether the robot has a cell that is up, and hears it on that subchannel."""
     audible = observation.heard_gain[np.arange(len(cell)), :, subchannel] > 0
     heard = (audible & (observation.heard_cell == cell[:, None])).any(axis=1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints
+from iort.arrays import Bools, Floats, Ints, Plane
 from iort.fleet import Limits
 
 MARGIN_M = 2.0  # kept from everything: it absorbs a late command and a skid
@@ -18,12 +18,12 @@ _most = np.fmax.reduce  # skips NaN, so that one unknown pose does not blind eve
 class Encounters:
     """Pairs of a ground robot and an obstacle or another such robot, in order of `robot`.
 
-    Plane vectors are complex numbers. Robots are numbered through all the worlds.
+    Robots are numbered through all the worlds.
     """
 
     robot: Ints
-    offset: np.ndarray  # from the robot to the thing
-    velocity: np.ndarray  # the thing's
+    offset: Plane  # from the robot to the thing
+    velocity: Plane  # the thing's
     contact_m: Floats  # the distance between centres at which the margin is used up
 
     def only(self, chosen: Bools) -> "Encounters":
@@ -44,7 +44,7 @@ class Ground:
         self._listed_m = 0.0
 
     def encounters(
-        self, position: np.ndarray, velocity: np.ndarray, speed_mps: Floats, reach_m: Floats
+        self, position: Plane, velocity: Plane, speed_mps: Floats, reach_m: Floats
     ) -> Encounters:
         """What a robot could touch within `reach_m` at `speed_mps`. Arrays are [robot], flat."""
         time_s = reach_m / speed_mps
@@ -57,7 +57,7 @@ class Ground:
         near = gap_m < reach_m[robot] + time_s[robot] * np.abs(velocity)
         return Encounters(robot, offset, velocity, contact_m).only(near)
 
-    def _shortlist(self, position: np.ndarray, reach_m: float) -> None:
+    def _shortlist(self, position: Plane, reach_m: float) -> None:
         """Lists the pairs again only if robots have moved so far that one could be missing."""
         if position.shape == self._listed_at.shape:
             moved_m = np.abs(position - self._listed_at).max()  # NaN lists them again

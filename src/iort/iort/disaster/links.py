@@ -5,11 +5,19 @@ import math
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints, row_starts, sum_by_index, take_by_index, total
+from iort.arrays import (
+    LEAST_DIVISOR,
+    Bools,
+    Floats,
+    Ints,
+    row_starts,
+    sum_by_index,
+    take_by_index,
+    total,
+)
 from iort.disaster.contract import Allocation
 
 _QOS_TOLERANCE_BPS_HZ = 1e-9  # a power solved for the QoS floor may round to just below it
-_TINY = np.finfo(np.float64).tiny  # as a least divisor, it makes 0 of 0 / 0
 
 
 def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:
@@ -22,6 +30,7 @@ def sinr(gain: Floats, allocation: Allocation, noise_w: float) -> Floats:
     cells, subchannels = gain.shape[-2:]
     seat = np.maximum(cell * subchannels + subchannel, -1)
     sent_w = sum_by_index(allocation.power_w, seat, cells * subchannels)
+    # From here on arrays are [cell, robot of any world]: what each cell sends on its subchannel.
     robot, sender, sent_start, gain_start = _pairs(cell.shape, gain.shape)
     tuned = subchannel.take(robot)
     received_w = sent_w.take(sent_start + tuned) * gain.take(gain_start + tuned)
@@ -45,7 +54,7 @@ def rate_bps_hz(sinr: Floats, cell: Ints, backhaul_bps_hz: Floats) -> Floats:
     """`log2(1 + sinr)`, scaled down alike for all of a cell's robots to fit its backhaul."""
     air_bps_hz = np.log2(1 + sinr)
     load_bps_hz = sum_by_index(air_bps_hz, cell, backhaul_bps_hz.shape[-1])
-    share = np.minimum(load_bps_hz, backhaul_bps_hz) / np.maximum(load_bps_hz, _TINY)
+    share = np.minimum(load_bps_hz, backhaul_bps_hz) / np.maximum(load_bps_hz, LEAST_DIVISOR)
     return air_bps_hz * take_by_index(share, cell)
 
 
@@ -56,7 +65,7 @@ def energy_efficiency(rate_bps_hz: Floats, allocation: Allocation, circuit_w: Fl
     """
     active = sum_by_index(allocation.power_w + 1, allocation.cell, circuit_w.shape[-1]) > 0
     total_w = total(active * circuit_w) + total(allocation.power_w)
-    return total(rate_bps_hz) / (total_w + _TINY)
+    return total(rate_bps_hz) / (total_w + LEAST_DIVISOR)
 
 
 def meets_qos(rate_bps_hz: Floats, qos_bps_hz: Floats) -> Bools:

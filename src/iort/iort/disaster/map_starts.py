@@ -1,17 +1,18 @@
 """Where robots may be on a map: ground robots on its main floor, and drones within its edge."""
 
-from typing import Any
-
 import numpy as np
 
+from iort.arrays import Plane
 from iort.disaster.map_steering import body_m
+from iort.disaster.scenario import DisasterScenario
 from iort.errors import InputError
 from iort.occupancy.clearance import clearance_of
 
 _TRIES = 1000
 
 
-def why_off_the_floor(scenario: Any, kind: str, place_m: tuple[float, float]) -> str:
+def why_off_the_floor(scenario: DisasterScenario, kind: str, place_m: tuple[float, float]) -> str:
+    assert scenario.site.map is not None
     west_m, south_m, east_m, north_m = scenario.site.map.bounds_m
     if not (west_m <= place_m[0] <= east_m and south_m <= place_m[1] <= north_m):
         return (
@@ -23,8 +24,11 @@ def why_off_the_floor(scenario: Any, kind: str, place_m: tuple[float, float]) ->
     return reason and f"{reason}. Move it, or lower fleet.limits.radius_m."
 
 
-def free_spots(scenario: Any, kind: str, placed: np.ndarray, rng: np.random.Generator) -> Any:
-    """[world]: one spot in each, clear of `placed` [world, robot]. All are x + iy."""
+def free_spots(
+    scenario: DisasterScenario, kind: str, placed: Plane, rng: np.random.Generator
+) -> Plane:
+    """[world]: one spot in each, clear of `placed` [world, robot]."""
+    assert scenario.site.map is not None
     clearance, radius_m = clearance_of(scenario.site.map), body_m(scenario)
     flying = kind == "drone"
     corners = np.flatnonzero(clearance.main_floor(0 if flying else radius_m))

@@ -4,11 +4,10 @@ Doors leave no room for the open ground's margin and sweeping turns, so here a r
 fast as it can stop on every heading that it is turning through, which may mean turning on the spot.
 """
 
-from typing import Any
-
 import numpy as np
 
 from iort.arrays import Bools, Floats, clipped
+from iort.disaster.scenario import DisasterScenario
 from iort.occupancy.clearance import clearance_of
 from iort.units import wrap_rad
 
@@ -23,7 +22,7 @@ _TURNING_MPS = 1e-4  # gives a robot that must stand a direction to turn to
 _NEAREST_ROBOTS = 6
 
 
-def body_m(scenario: Any) -> float:
+def body_m(scenario: DisasterScenario) -> float:
     """A ground robot's radius with the margin, and with the pose error of any real one."""
     errors_m = [robot.pose.error_m for robot in scenario.fleet.robots if robot.motion != "self"]
     return scenario.fleet.limits.radius_m + MARGIN_M + max(errors_m, default=0)
@@ -38,7 +37,8 @@ def stoppable_mps(free_m: Floats, acceleration_mps2: float) -> Floats:
 class MapSteering:
     """Drones fly over the walls, and keep within the map's edge."""
 
-    def __init__(self, scenario: Any, grounded: Bools) -> None:
+    def __init__(self, scenario: DisasterScenario, grounded: Bools) -> None:
+        assert scenario.site.map is not None
         self._clearance, self._grounded = clearance_of(scenario.site.map), grounded
         self._low_m, self._high_m = np.reshape(scenario.site.map.bounds_m, (2, 2))
         self._body_m = body_m(scenario)

@@ -1,5 +1,6 @@
 """Gauss-Markov wandering, or the allocator's velocities, steered clear of everything."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -38,12 +39,12 @@ class DisasterMobility:
             grounded=robots.of_kind("ugv"),
             limits=robots.limits,
         )
-        self._steer = partial(steer, ground=self._ground)
+        self._steer: Callable[..., tuple[Floats, Floats]] = partial(steer, ground=self._ground)
         self._on_a_map = scenario.site.map is not None
         if self._on_a_map:
             from iort.disaster.map_steering import MapSteering  # it brings scipy
 
-            self._steer = partial(MapSteering(scenario, self._ground.grounded).steer)
+            self._steer = MapSteering(scenario, self._ground.grounded).steer
         self._rng = generator(scenario.seed, Stream.MOTION)
         self._slots_per_step = max(1, round(self._settings.step_s / scenario.slot_s))
         self._mean_speed_mps = self._settings.speed_kmh * MPS_PER_KMH

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from iort.arrays import Floats, Ints
+from iort.arrays import Bools, Floats, Ints
 from iort.disaster.scenario import DisasterScenario, Ruin, Site
 from iort.occupancy.crossings import walls_crossed
 from iort.seeds import Stream, generator
@@ -23,7 +23,7 @@ def obstacles_crossed(site: Site, robot_m: Floats, cell_m: Floats) -> Ints:
     return crossed + walls_crossed(site.map, robot_m, cell_m) if site.map else crossed
 
 
-def _through_ruins(ruins: tuple[Ruin, ...], from_m: Floats, to_m: Floats) -> np.ndarray:
+def _through_ruins(ruins: tuple[Ruin, ...], from_m: Floats, to_m: Floats) -> Bools:
     """[..., ruin]: whether the line is under the ruin's top anywhere above its footprint."""
     x_m, y_m, length_m, width_m, height_m, yaw_deg = np.array(
         [(r.x_m, r.y_m, r.length_m, r.width_m, r.height_m, r.yaw_deg) for r in ruins]

@@ -10,12 +10,7 @@ from iort.arrays import Floats
 from iort.disaster import links
 from iort.disaster.causes import link_causes
 from iort.disaster.channel import Channel
-from iort.disaster.contract import (
-    Allocation,
-    Observation,
-    usable_seats,
-    validated,
-)
+from iort.disaster.contract import Allocation, Observation, usable_seats, validated
 from iort.disaster.events import Timeline
 from iort.disaster.impairments import Interruptions, Reports
 from iort.disaster.network import needs_bps_hz, snapshot
@@ -91,10 +86,8 @@ class DisasterRadio:
             rate_bps_hz = rate_bps_hz * airtime
         self._last, self._last_rate_bps_hz = allocation, rate_bps_hz
         self._slots_waited = np.where(allocation.cell >= 0, 0, self._slots_waited + 1)
-        qos_met, wanted_mps = (
-            links.meets_qos(rate_bps_hz, self._qos_bps_hz),
-            allocation.velocity_mps,
-        )
+        qos_met = links.meets_qos(rate_bps_hz, self._qos_bps_hz)
+        wanted_mps = allocation.velocity_mps
         if wanted_mps is None:
             wanted_mps = np.full((len(sinr), 3), np.nan)
         if self._reconnection:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from iort.arrays import Floats, vectors
+from iort.arrays import Floats, Plane, vectors
 from iort.disaster.scenario import DisasterScenario
 from iort.errors import InputError
 from iort.fleet import Roster
@@ -47,8 +47,8 @@ def roster(scenario: DisasterScenario, batch: tuple[int, ...] = ()) -> Roster:
 
 
 def _free_spots(
-    scenario: DisasterScenario, obstacles: Floats, placed: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+    scenario: DisasterScenario, obstacles: Floats, placed: Plane, rng: np.random.Generator
+) -> Plane:
     """[world]: one spot in each."""
     clearance_m = _CLEARANCE_RADII * scenario.fleet.limits.radius_m
     spots, looking = np.empty(len(placed), dtype=complex), np.arange(len(placed))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from iort.deployment.keys import Hardware
@@ -165,16 +166,18 @@ class Fleet(FleetSize):
     limits: Limits = key("What the robots can do.", Limits)
 
     def members(self) -> tuple[Robot, ...]:
+        return self._members
+
+    @cached_property
+    def _members(self) -> tuple[Robot, ...]:
         listed = self.robots[: self.size]
-        missing = (self.size or 0) - len(listed)
+        missing = max(0, (self.size or 0) - len(listed))
         drones = round(missing * self.drone_share)
         taken = {robot.name for robot in listed}
 
         def made_up(kind: Literal["ugv", "drone"], count: int) -> list[Robot]:
             return [Robot(name=name, kind=kind) for name in made_up_names(kind, count, taken)]
 
-        if missing <= 0:
-            return listed
         return (*listed, *made_up("ugv", missing - drones), *made_up("drone", drones))
 
 
@@ -236,15 +239,20 @@ class DisasterScenario(Scenario):
         )
         refuse_repeats("fleet.robots", [c.name for c in self.cells] + [r.name for r in robots])
         self.refuse_uneven("gazebo.step_s", self.gazebo.step_s)
-        if len(robots) * len(self.cells) * self.radio.subchannels > MAX_GAINS:
-            reason = f"robots times cells times subchannels must be at most {MAX_GAINS:,}."
-            raise ImpossibleValueError("fleet.size", reason)
-        reports = len(robots) * len(self.cells) * self.radio.subchannels
-        if reports * self.radio.delay_slots(self.slot_s) > MAX_GAINS:
-            reason = f"it would keep more than {MAX_GAINS:,} gains. Shorten it."
-            raise ImpossibleValueError("radio.measurement_delay_s", reason)
+        self._refuse_too_many_gains(len(robots) * len(self.cells) * self.radio.subchannels)
         for index, event in enumerate(self.events):
             self.refuse_unfit(event, f"events.{index}.")
+        self._refuse_impossible_motion(robots)
+
+    def _refuse_too_many_gains(self, gains: int) -> None:
+        if gains > MAX_GAINS:
+            reason = f"robots times cells times subchannels must be at most {MAX_GAINS:,}."
+            raise ImpossibleValueError("fleet.size", reason)
+        if gains * self.radio.delay_slots(self.slot_s) > MAX_GAINS:
+            reason = f"it would keep more than {MAX_GAINS:,} gains. Shorten it."
+            raise ImpossibleValueError("radio.measurement_delay_s", reason)
+
+    def _refuse_impossible_motion(self, robots: tuple[Robot, ...]) -> None:
         if self.mobility.speed_kmh * MPS_PER_KMH > self.fleet.limits.max_speed_mps:
             fastest_kmh = self.fleet.limits.max_speed_mps / MPS_PER_KMH
             reason = f"must be at most {fastest_kmh:g}, or raise fleet.limits.max_speed_mps."

@@ -6,7 +6,7 @@ goes no faster than it can brake on the rays that it is about to sweep through.
 
 import numpy as np
 
-from iort.arrays import Bools, Floats, Ints, clipped, vectors
+from iort.arrays import Bools, Floats, Ints, Plane, clipped, vectors
 from iort.disaster.ground import MARGIN_M, Encounters, Ground
 from iort.fleet import Limits
 from iort.units import cos_and_sin, wrap_rad
@@ -77,7 +77,7 @@ def steer(
     return command_mps.reshape(*shape, 2), (course_rad + turn_rad).reshape(shape)
 
 
-def _plane(vector: Floats) -> np.ndarray:
+def _plane(vector: Floats) -> Plane:
     """[..., 2] as flat complex numbers."""
     plane = np.empty(vector.shape[:-1], dtype=complex)
     plane.real, plane.imag = vector[..., 0], vector[..., 1]
@@ -144,14 +144,14 @@ def _least_on_the_way(values: Floats, rays_rad: Floats) -> Floats:
     return least
 
 
-def _free_to_edge_m(position: np.ndarray, ray: np.ndarray, ground: Ground) -> Floats:
+def _free_to_edge_m(position: Plane, ray: Plane, ground: Ground) -> Floats:
     outward_m = (position.conj() * ray).real
     room_m2 = ground.inner_radius_m**2 - np.abs(position) ** 2
     return np.maximum(np.sqrt(np.maximum(outward_m**2 + room_m2, 0)) - outward_m, 0)
 
 
 def _stop_at_things(
-    free_m: Floats, ray: np.ndarray, speed_mps: Floats, met: Encounters, who: Ints
+    free_m: Floats, ray: Plane, speed_mps: Floats, met: Encounters, who: Ints
 ) -> None:
     """Cuts `free_m` to the first contact, if others hold their velocity. Its columns are `who`."""
     if not len(robot := who.searchsorted(met.robot)):

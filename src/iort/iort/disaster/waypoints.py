@@ -1,8 +1,7 @@
 """A simulation's mobility, in which robots may follow waypoints or be left to the user's node."""
 
-import functools
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +11,9 @@ from iort.disaster.scenario import DisasterScenario
 from iort.seeds import Stream, generator
 from iort.slot import Links
 from iort.units import MPS_PER_KMH
+
+if TYPE_CHECKING:
+    from iort.disaster.map_routes import MapRoutes
 
 _PATIENCE_S = (3.0, 7.0)  # without progress; drawn anew, so that two robots do not mirror
 _GIVING_WAY_S = (3.0, 9.0)
@@ -30,7 +32,11 @@ class GuidedMobility(DisasterMobility):
         super().__init__(scenario)
         robots = scenario.fleet.members()
         self._left_alone = [i for i, robot in enumerate(robots) if robot.sim.driver != "iort"]
-        routes = _MapRoutes(scenario) if scenario.site.map else None
+        routes = None
+        if scenario.site.map:
+            from iort.disaster.map_routes import MapRoutes  # it brings scipy
+
+            routes = MapRoutes(scenario)
         self._tours = {
             index: _Tour(scenario, index, routes if robot.kind == "ugv" else None)
             for index, robot in enumerate(robots)
@@ -45,45 +51,10 @@ class GuidedMobility(DisasterMobility):
         super().open(replace(links, wanted_velocity_mps=wish_mps))
 
 
-class _MapRoutes:
-    """Cheapest ways over a map, which keep to the middle of a door."""
-
-    def __init__(self, scenario: DisasterScenario) -> None:
-        from iort.disaster.map_steering import body_m  # these bring scipy
-        from iort.occupancy.clearance import clearance_of
-        from iort.occupancy.passages import passages
-
-        assert scenario.site.map is not None
-        self._clearance, self.body_m = clearance_of(scenario.site.map), body_m(scenario)
-        room = np.maximum(self._clearance.corners_m / self.body_m, 0.5)
-        # A robot may stray into its margin, and must find a way from there too.
-        cost = 1 + 4 / room**2 + 1000 * (room < 1)
-        self._graph = passages(self._clearance, scenario.fleet.limits.radius_m / 2, cost)
-        self._field = functools.lru_cache(max(2, 20_000_000 // cost.size))(self._search)
-
-    def ahead(self, position_m: Floats, goal_m: Floats) -> tuple[Floats, float]:
-        """A place a little farther on the way, and about how far there is to go."""
-        clearance = self._clearance
-        cost, onward = self._field(clearance.corner_at(goal_m))
-        corner = here = clearance.corner_at(position_m)
-        for _ in range(
-            round(max(2 * self.body_m, clearance.corners_m.flat[here]) / clearance.side_m)
-        ):
-            if (corner := onward[corner]) < 0:
-                return goal_m, float(np.linalg.norm(goal_m - position_m))
-        return clearance.position_m(np.array(corner)), float(cost[here]) * clearance.side_m / 2
-
-    def _search(self, goal: int) -> tuple[Any, Any]:
-        from scipy.sparse.csgraph import dijkstra
-
-        cost, onward = dijkstra(self._graph, False, goal, return_predecessors=True)
-        return cost.astype(np.float32), onward
-
-
 class _Tour:
     """One robot's waypoints. Held up, as in a door, it backs off for a while and tries again."""
 
-    def __init__(self, scenario: DisasterScenario, robot: int, routes: _MapRoutes | None) -> None:
+    def __init__(self, scenario: DisasterScenario, robot: int, routes: "MapRoutes | None") -> None:
         self._keys, self._routes = scenario.fleet.members()[robot].sim, routes
         self._rng = generator(scenario.seed, Stream.TASKS, robot)
         self._speed_mps = scenario.mobility.speed_kmh * MPS_PER_KMH

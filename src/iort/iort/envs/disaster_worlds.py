@@ -19,6 +19,7 @@ from iort.disaster.network import network_of
 from iort.disaster.propagation import Propagation
 from iort.disaster.roster import roster
 from iort.disaster.scenario import DisasterScenario
+from iort.envs.quick_normals import QuickNormals
 from iort.fleet import KinematicFleet
 from iort.seeds import Stream, generator
 
@@ -58,7 +59,7 @@ def episodes(
         together = _tracks(drawn, batch or (ahead,), block_slots)
         each = [together] if batch else _one_by_one(together, ahead)
         for number, tracks in enumerate(each):
-            normals = _QuickNormals(generator(drawn.seed, Stream.FADING, number))
+            normals = QuickNormals(generator(drawn.seed, Stream.FADING, number))
             yield measured(tracks, normals, drawn.seed, number)
 
 
@@ -88,25 +89,3 @@ def _one_by_one(together: Tracks, worlds: int) -> Iterator[Tracks]:
 
     copies = [together] if worlds == 1 else itertools.tee(together, worlds)
     return map(own, copies, range(worlds))
-
-
-class _QuickNormals:
-    """Box and Muller's method in single precision, which is three times as fast as numpy's own."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._bits = rng.bit_generator
-
-    def standard_normal(self, size: tuple[int, ...]) -> np.ndarray:
-        """`size` must hold an even number of values."""
-        bits = self._bits.random_raw(math.prod(size) // 2).view(np.int32)
-        uniform = bits.astype(np.float32).reshape(2, -1)
-        uniform *= 2.0**-31  # from -1 to 1
-        radius = np.abs(uniform[0]) + 2.0**-32
-        np.log(radius, out=radius)
-        radius *= -2
-        np.sqrt(radius, out=radius)
-        uniform[1] *= np.pi
-        np.cos(uniform[1], out=uniform[0])
-        np.sin(uniform[1], out=uniform[1])
-        uniform *= radius
-        return uniform.reshape(size)

@@ -50,7 +50,7 @@ class Moves:
     ranking: Ints  # [robot, 5]: each robot's five moves, the most wanted first
 
     @classmethod
-    def by_cost(cls, cost: Floats) -> "Moves":
+    def by_cost(cls, cost: Floats | Ints) -> "Moves":
         """From a cost [robot, move]. Of equal moves, the lower number comes first."""
         return cls(np.asarray(cost).argsort(kind="stable"))
 

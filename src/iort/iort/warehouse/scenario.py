@@ -25,6 +25,7 @@ from iort.warehouse.site import Site
 MAX_ROBOT_TILES = 100_000_000  # robots times tiles: each robot holds a field of distances
 
 _COORDINATE = {"minimum": -1e5, "maximum": 1e5}
+_ROOM_AMONG_RACKS = "Use fewer robots, fewer racks or a larger floor."
 _ROOM_ON_A_MAP = "Use fewer robots, or lower site.tile_m and fleet.limits.radius_m."
 
 
@@ -205,15 +206,9 @@ class WarehouseScenario(Scenario):
             reason = f"robots times tiles must be at most {MAX_ROBOT_TILES:,}. Use fewer of either."
             raise ImpossibleValueError("fleet.size", reason)
         if len(robots) >= (room := len(grid.reachable_tiles)):
-            raise ImpossibleValueError(
-                "fleet.size",
-                f"{len(robots)} robots cannot move on {room} connected free tiles. "
-                + (
-                    _ROOM_ON_A_MAP
-                    if self.site.map
-                    else "Use fewer robots, fewer racks or a larger floor."
-                ),
-            )
+            fix = _ROOM_ON_A_MAP if self.site.map else _ROOM_AMONG_RACKS
+            reason = f"{len(robots)} robots cannot move on {room} connected free tiles. {fix}"
+            raise ImpossibleValueError("fleet.size", reason)
         taken: dict[int, str] = {}
         for index, robot in enumerate(robots):
             if robot.start_m is None:

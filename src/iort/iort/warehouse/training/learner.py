@@ -156,10 +156,9 @@ class DqnLearner(Learner):
         for offset in range(span):
             total += discount * reward[offset : offset + starts]
             discount *= self.settings.discount * ~arrived[offset : offset + starts]
+        of_the_move = np.take_along_axis(features, move[..., None, None], axis=3)[..., 0, :]
         columns = {
-            "features": np.take_along_axis(features, move[..., None, None], axis=3)[
-                :starts, :, :, 0
-            ],
+            "features": of_the_move[:starts],
             "reward": total,
             "discount": discount,
             "next_features": features[span:],
