@@ -3,13 +3,23 @@ import runpy
 
 import jsonschema
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from iort.allocator import make_allocator
 from iort.errors import InputError
-from iort.scenario.loading import from_json, load_scenario, parse_override, presets, to_json
-from iort.scenario.reading import parse_yaml, read_yaml, to_yaml
+from iort.occupancy.keys import MAX_PACKED_CHARACTERS
+from iort.scenario.keys import MAX_ROBOTS
+from iort.scenario.loading import (
+    from_json,
+    load_scenario,
+    parse_override,
+    presets,
+    to_file_text,
+    to_json,
+)
+from iort.scenario.reading import MAX_FILE_BYTES, MAX_VALUES, parse_yaml, read_yaml, to_yaml
 from iort.scenario.schema import plain
 
 CLEAN = "extends: disaster\nradio:\n  qos_bps_hz: 0.002\nfleet:\n  size: 10\n"
@@ -57,14 +67,25 @@ def test_a_complete_scenario_reads_back_the_same_and_fits_the_schema(name, load,
     jsonschema.validate(read_yaml(presets()[name]), schema)
 
 
+@pytest.mark.parametrize("name", ["disaster", "warehouse"])
+def test_the_largest_listed_fleet_stays_within_the_limits_of_a_file_once_complete(name):
+    robots = [{"name": f"r{number}"} for number in range(MAX_ROBOTS // 100)]
+    text = to_file_text(load_scenario(name, {"fleet.size": None, "fleet.robots": robots}))
+    listed = to_yaml(yaml.safe_load(text)["fleet"])
+    assert 100 * len(listed) + MAX_PACKED_CHARACTERS < MAX_FILE_BYTES
+    assert 100 * len(list(yaml.parse(listed))) < MAX_VALUES
+
+
 def test_the_published_schema_and_reference_are_current(repository):
     files = runpy.run_path(str(repository / "scripts" / "write_schema.py"))["published_files"]()
     assert [path.name for path, text in files.items() if path.read_text() != text] == []
 
 
-@given(st.text(max_size=40) | st.sampled_from(["1e3", "010", "1:30", "no", "~", "2027-01-02"]))
+@given(st.text(max_size=40))
 def test_any_title_stays_text(title):
-    assert parse_yaml(to_yaml({"name": title}), "") == {"name": title}
+    titles = [title, "1e3", "010", "1:30", "no", "~", "2027-01-02", "\x85"]
+    for data in (titles, {"name": title, "section": {}}):  # in YAML's flow style, and in a block
+        assert parse_yaml(to_yaml(data), "") == data
 
 
 @pytest.mark.parametrize(
@@ -110,8 +131,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(variant, load):
         ("---\nseed: 1", ["line 2", "Remove the ---"]),
         ("allocator: {settings: {a: !!binary aGk=}}", ["line 2", "constructor"]),
         ("seed: " + "[" * 50, ["deeper than"]),
-        ("a: &a [*a, *a]", ["100,000 values"]),
-        pytest.param("#" * 2_000_001, ["2,000,000 bytes"], id="huge"),
+        ("a: &a [*a, *a]", ["500,000 values"]),
+        pytest.param("#" * 5_000_001, ["5,000,000 bytes"], id="huge"),
     ],
 )
 def test_a_mistake_is_refused_with_the_file_the_key_and_the_fix(content, words, load):

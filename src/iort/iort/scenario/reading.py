@@ -9,9 +9,10 @@ import yaml
 
 from iort.errors import InputError
 
-MAX_FILE_BYTES = 2_000_000
+# A run's own scenario must load again, and it spells out 60 values for each listed robot.
+MAX_FILE_BYTES = 5_000_000
 MAX_DEPTH = 20
-MAX_VALUES = 100_000  # counted with aliases expanded
+MAX_VALUES = 500_000  # counted with aliases expanded
 
 # libyaml, where PyYAML was built with it, is ten times faster.
 _SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -30,6 +31,10 @@ class _Loader(_SafeLoader):
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        # Unescaped, U+0085 would be read back as a space.
+        return super().represent_scalar(tag, value, '"' if "\x85" in value else style)
 
 
 # YAML 1.1 reads 1e-3 as text, 010 as 8 and 1:30 as 90. People mean 0.001, 10 and neither.
