@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
+from iort.check.cases import CASES
 from iort.deployment.geofence import Geofence
 from iort.disaster.mobility import DisasterMobility
 from iort.disaster.roster import roster
@@ -154,6 +155,11 @@ def test_init_writes_a_scenario_and_never_overwrites(tmp_path, iort, setting):
     assert next(run_slots(load_scenario(tmp_path / "site.yaml"))).links.throughput_bps.any()
     assert "exists" in iort("init", code=2).stderr
     assert (tmp_path / "site.yaml").read_text() == written
+
+
+def test_the_small_floors_of_iort_check_take_the_place_of_a_map(tmp_path):
+    corridor = next(case for case in CASES["warehouse"] if "corridor" in case.name)
+    assert corridor.scenario(on_office("warehouse", tmp_path)).site.size_m == (9, 1)
 
 
 def test_a_batch_of_worlds_steers_on_a_map(tmp_path):

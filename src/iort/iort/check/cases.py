@@ -9,6 +9,7 @@ import numpy as np
 from iort.disaster.contract import Observation
 from iort.disaster.scenario import DisasterScenario
 from iort.warehouse.scenario import Station, WarehouseScenario
+from iort.warehouse.site import Site
 
 _TROUBLE_SLOT = 2  # trouble starts in mid-run, so that what an allocator remembers goes stale
 
@@ -75,7 +76,7 @@ def _unplaced(seen: Observation) -> Observation:
 
 def _floor(columns: int, rows: int, robots: int) -> Callable[[WarehouseScenario], Any]:
     def shrink(scenario: WarehouseScenario) -> WarehouseScenario:
-        site = replace(scenario.site, columns=columns, rows=rows, rack_pattern=None, racks=())
+        site = Site(columns=columns, rows=rows, tile_m=scenario.site.tile_m)
         fleet = replace(scenario.fleet, size=robots, robots=())
         return replace(scenario, site=site, fleet=fleet, station=Station())
 
