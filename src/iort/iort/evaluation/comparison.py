@@ -11,7 +11,7 @@ from iort.evaluation import intervals, work
 from iort.evaluation.jobs import job_of
 from iort.evaluation.plan import Entry, Plan
 from iort.evaluation.workers import Workers
-from iort.results.terminal import FIGURES
+from iort.results.figures import FIGURES
 from iort.scenario.keys import Scenario
 from iort.setting import setting_named
 

@@ -72,8 +72,10 @@ class Workers:
             result = json.loads((self.cache / f"{job.key}.json").read_bytes())
         except (OSError, ValueError):
             return None
-        lost = not isinstance(result, dict) or not Path(result.get("file", "")).exists()
-        return None if lost else result
+        if not isinstance(result, dict):
+            return None
+        weights_removed = "file" in result and not Path(result["file"]).exists()
+        return None if weights_removed else result
 
     def _kept(self, job: Job, result: Any) -> Any:
         """As it will be read back, so that a recalled result equals a fresh one."""

@@ -12,9 +12,9 @@ from iort.errors import InputError
 from iort.report.baseline import baseline_of, why_no_baseline
 from iort.report.page import Html, asset, data_block, table, tag, write_page
 from iort.report.run_data import run_data
+from iort.results.figures import Figure, figures_in
 from iort.results.folder import SCENARIO_FILE, SUMMARY_FILE
 from iort.results.replay import MOST_SAMPLES, REPLAY_FILE, REPLAY_FORMAT
-from iort.results.terminal import FIGURES, figure_text
 from iort.scenario.loading import load_scenario
 
 _CARDS = 4  # the first figures of each setting are its headline
@@ -41,12 +41,12 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
         data["cell_changes"] = about.get("cell_changes", [])
         script = Html(b"\n".join(map(asset, _SCRIPTS)))
         plots = [asset("run.html"), data_block("run", data), _plotly(), tag("script", script)]
-    figures = [each for each in FIGURES if summary.get(each[0]) is not None]
+    figures = figures_in(summary)
     return write_page(
         folder,
         scenario.name,
         _subtitle(summary, scenario.slot_s),
-        tag("div", *(_card(summary, baseline, *each) for each in figures[:_CARDS]), class_="cards"),
+        tag("div", *(_card(summary, baseline, each) for each in figures[:_CARDS]), class_="cards"),
         tag("p", note, class_="note", id="baseline-note"),
         *plots,
         tag("section", tag("h2", "All figures"), _figure_table(figures, summary, baseline)),
@@ -72,34 +72,27 @@ def _about_baseline(baseline: dict[str, Any] | None, summary: dict[str, Any], fo
     return note
 
 
-def _value(summary: dict[str, Any] | None, key: str, factor: float, whose: str) -> Html:
-    value = (summary or {}).get(key)
-    text = "" if value is None else figure_text(value, factor)
-    return tag("data", text, value=json.dumps(value), data_key=key, class_=whose)
+def _value(summary: dict[str, Any], figure: Figure, whose: str) -> Html:
+    value = summary.get(figure.key)
+    text = "" if value is None else figure.text(value)
+    return tag("data", text, value=json.dumps(value), data_key=figure.key, class_=whose)
 
 
-def _card(
-    summary: dict[str, Any],
-    baseline: dict[str, Any] | None,
-    key: str,
-    label: str,
-    factor: float,
-    unit: str,
-) -> Html:
-    lines = [tag("h2", label), tag("p", _value(summary, key, factor, "run"), f" {unit}")]
-    if baseline and baseline.get(key) is not None:
-        other = _value(baseline, key, factor, "baseline")
+def _card(summary: dict[str, Any], baseline: dict[str, Any] | None, figure: Figure) -> Html:
+    lines = [tag("h2", figure.label), tag("p", _value(summary, figure, "run"), f" {figure.unit}")]
+    if baseline and baseline.get(figure.key) is not None:
+        other = _value(baseline, figure, "baseline")
         lines.append(tag("p", f"{baseline['allocator']}: ", other, class_="note"))
     return tag("section", *lines)
 
 
 def _figure_table(
-    figures: list[Any], summary: dict[str, Any], baseline: dict[str, Any] | None
+    figures: list[Figure], summary: dict[str, Any], baseline: dict[str, Any] | None
 ) -> Html:
     sides = {"run": summary} | ({"baseline": baseline} if baseline else {})
     rows = (
-        [label, *(_value(side, key, factor, whose) for whose, side in sides.items()), unit]
-        for key, label, factor, unit in figures
+        [figure.label, *(_value(side, figure, whose) for whose, side in sides.items()), figure.unit]
+        for figure in figures
     )
     return table(["", *(side["allocator"] for side in sides.values()), ""], rows, id="figures")
 

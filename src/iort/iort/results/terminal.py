@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from iort.allocator import allocator_name
+from iort.results.figures import figures_in
 from iort.scenario.keys import LONGEST_RUN_S, Scenario
 from iort.slot import Links
 from iort.units import to_db
@@ -20,26 +21,6 @@ from iort.units import to_db
 _REDRAW_S = 0.5
 _PLAIN_REPORT_S = 5.0  # where there is no terminal, as in a log
 _MOST_ROWS = 15
-
-# Key, label, factor and unit. A figure that the run lacks is left out.
-FIGURES = [
-    ("energy_efficiency", "energy efficiency", 1, "bit/s/Hz/W"),
-    ("qos_share", "robots at QoS", 100, "%"),
-    ("worst_tenth_rate_bps_hz", "rate of the worst tenth", 1, "bit/s/Hz"),
-    ("handovers_per_robot_min", "handovers", 1, "per robot and minute"),
-    ("waiting_time_s", "waiting time", 1, "s"),
-    ("tx_power_w", "transmit power", 1e3, "mW per robot"),
-    ("bits_per_joule", "delivered", 1e-3, "kbit/J"),
-    ("tasks_done", "tasks done", 1, ""),
-    ("travel_time_s", "travel time", 1, "s per task"),
-    ("collisions", "collisions", 1, ""),
-    ("throughput_bps", "throughput", 1e-3, "kbit/s per robot"),
-    ("distance_m", "distance", 1, "m per robot"),
-    ("decision_ms_p50", "decision time, median", 1, "ms"),
-    ("decision_ms_p99", "decision time, 99th percentile", 1, "ms"),
-    ("late_slots", "late slots", 1, ""),
-    ("real_time_factor", "real-time factor", 1, ""),
-]
 
 
 class LiveTable:
@@ -72,9 +53,8 @@ class LiveTable:
             self._live.update(self._table(links), refresh=True)
         else:
             self._console.print(Text(self._progress(links)), soft_wrap=True)
-        self._due_s = time.monotonic() + (
-            _REDRAW_S if self._console.is_terminal else _PLAIN_REPORT_S
-        )
+        pause_s = _REDRAW_S if self._console.is_terminal else _PLAIN_REPORT_S
+        self._due_s = time.monotonic() + pause_s
 
     def _progress(self, links: Links) -> str:
         scenario = self._scenario
@@ -114,10 +94,6 @@ class LiveTable:
         return table
 
 
-def figure_text(value: float, factor: float) -> str:
-    return f"{value * factor:,.{0 if isinstance(value, int) else 2}f}"
-
-
 def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False) -> None:
     if as_json:
         print(json.dumps(summary, indent=2))
@@ -125,9 +101,9 @@ def print_result(summary: dict[str, Any], folder: Path, *, as_json: bool = False
     table = Table.grid(padding=(0, 1))
     for justify in ("left", "right", "left"):
         table.add_column(justify=justify)
-    for key, label, factor, unit in FIGURES:
-        if (value := summary.get(key)) is not None:
-            table.add_row(f"  {label} ", Text(figure_text(value, factor), "bold"), unit)
+    for figure in figures_in(summary):
+        value = Text(figure.text(summary[figure.key]), "bold")
+        table.add_row(f"  {figure.label} ", value, figure.unit)
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(table)
     if summary.get("refused_slots"):

@@ -3,7 +3,14 @@ const MOST_ROW_NAMES = 25;
 const end_s = times_s.at(-1) + slotsIn(frames.at(-1)) * run.slot_s;
 
 const fleetSum = (name, frame) => robots.reduce((sum, robot) => sum + at(name, frame, robot), 0);
-const steps = (y, color, more) => ({ x: times_s, y, mode: "lines", line: { color, width: 1.2, shape: "hv" }, hoverinfo: "x+y", ...more });
+const steps = (y, color, more) => ({
+  x: times_s,
+  y,
+  mode: "lines",
+  line: { color, width: 1.2, shape: "hv" },
+  hoverinfo: "x+y",
+  ...more,
+});
 
 // Rows of plots that share one time axis. Each is [title, height in pixels, traces, more of its axis].
 function stacked(id, rows) {
@@ -25,20 +32,49 @@ function stacked(id, rows) {
 }
 
 function qualityRows() {
-  const z = robots.map((robot) => frames.map((frame) => (present(frame, robot) ? at("grade", frame, robot) : null)));
-  const colorscale = palette.grades.flatMap((colour, grade) => [[grade / 4, colour], [(grade + 1) / 4, colour]]);
-  const heatmap = { type: "heatmap", x: times_s, z, zmin: -0.5, zmax: 3.5, colorscale, showscale: false, hoverinfo: "x", name: "quality" };
+  const z = robots.map((robot) =>
+    frames.map((frame) => (present(frame, robot) ? at("grade", frame, robot) : null)),
+  );
+  const colorscale = palette.grades.flatMap((colour, grade) => [
+    [grade / 4, colour],
+    [(grade + 1) / 4, colour],
+  ]);
+  const heatmap = {
+    type: "heatmap",
+    x: times_s,
+    z,
+    zmin: -0.5,
+    zmax: 3.5,
+    colorscale,
+    showscale: false,
+    hoverinfo: "x",
+    name: "quality",
+  };
   const named = robots.filter((robot) => robot % Math.ceil(robots.length / MOST_ROW_NAMES) === 0);
-  const names = { tickvals: named, ticktext: named.map((robot) => run.robot[robot]), tickfont: { size: 11 }, showgrid: false };
+  const names = {
+    tickvals: named,
+    ticktext: named.map((robot) => run.robot[robot]),
+    tickfont: { size: 11 },
+    showgrid: false,
+  };
   const height_px = Math.min(380, 22 * robots.length + 20);
-  return ["", height_px, [{ ...heatmap, ygap: robots.length > MOST_ROW_NAMES ? 0 : 2 }], { ...names, range: [robots.length - 0.5, -0.5] }];
+  return [
+    "",
+    height_px,
+    [{ ...heatmap, ygap: robots.length > MOST_ROW_NAMES ? 0 : 2 }],
+    { ...names, range: [robots.length - 0.5, -0.5] },
+  ];
 }
 
 function faultRow() {
   const slots = (name, words) =>
-    frames.filter((frame) => field[name][frame]).map((frame) => [times_s[frame], `${field[name][frame]} ${words}`]);
+    frames
+      .filter((frame) => field[name][frame])
+      .map((frame) => [times_s[frame], `${field[name][frame]} ${words}`]);
   const events = (state) =>
-    run.events.filter((each) => each.state === state).map((each) => [+each.time_s, plain(`${each.part}: ${each.message}`)]);
+    run.events
+      .filter((each) => each.state === state)
+      .map((each) => [+each.time_s, plain(`${each.part}: ${each.message}`)]);
   const kinds = [
     ["late", slots("late", "slots with no answer in time"), "line-ns-open", palette.grades[1]],
     ["refused", slots("refused", "answers refused"), "line-ns-open", palette.below_qos],
@@ -57,7 +93,12 @@ function faultRow() {
     marker: { symbol, color, size: 8 },
   }));
   const ticktext = kinds.map(([name, found]) => (found.length ? name : `${name}: none`));
-  return ["", 16 * kinds.length, traces, { tickvals: [...kinds.keys()], ticktext, range: [kinds.length - 0.5, -0.5] }];
+  return [
+    "",
+    16 * kinds.length,
+    traces,
+    { tickvals: [...kinds.keys()], ticktext, range: [kinds.length - 0.5, -0.5] },
+  ];
 }
 
 function drawTimeline() {
@@ -67,13 +108,23 @@ function drawTimeline() {
   return stacked("timeline", [
     qualityRows(),
     ["below QoS", 70, [steps(below, palette.below_qos, { fill: "tozeroy" })], fromZero],
-    ...(rings ? [] : [["handovers", 70, [steps(handovers, palette.handover, { fill: "tozeroy", name: "handovers" })], fromZero]]),
+    ...(rings
+      ? []
+      : [
+          [
+            "handovers",
+            70,
+            [steps(handovers, palette.handover, { fill: "tozeroy", name: "handovers" })],
+            fromZero,
+          ],
+        ]),
     faultRow(),
   ]);
 }
 
 function drawSeries(robot) {
-  const series = (name, shown) => frames.map((frame) => (present(frame, robot) ? shown(at(name, frame, robot)) : null));
+  const series = (name, shown) =>
+    frames.map((frame) => (present(frame, robot) ? shown(at(name, frame, robot)) : null));
   const line = (name, shown) => [steps(series(name, shown), palette.grades[3], { name })];
   const seat = rings
     ? ["ring", 80, line("subchannel", (ring) => ring + 1), { nticks: 4, tickformat: "d" }]

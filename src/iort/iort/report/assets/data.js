@@ -26,7 +26,11 @@ const position = (frame, robot) => vector("position_m", 3, frame, robot);
 const present = (frame, robot) => !isNaN(field.position_m[(frame * robots.length + robot) * 3]);
 // The cells as events have left them by a frame.
 function cellsAt(frame) {
-  const cells = run.site.cell_m.map((place, cell) => ({ place, up: true, backhaul: run.limits.backhaul_bps_hz?.[cell] }));
+  const cells = run.site.cell_m.map((place, cell) => ({
+    place,
+    up: true,
+    backhaul: run.limits.backhaul_bps_hz?.[cell],
+  }));
   for (const [time_s, cell, x_m, y_m, up, backhaul] of run.cell_changes) {
     if (time_s <= times_s[frame]) cells[cell] = { place: [x_m, y_m], up, backhaul };
   }
@@ -51,7 +55,11 @@ function plot(id, traces, layout) {
     hovermode: "closest",
     uirevision: id, // keeps the reader's zoom
   };
-  const config = { responsive: true, displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]] };
+  const config = {
+    responsive: true,
+    displaylogo: false,
+    modeBarButtons: [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+  };
   return Plotly.react(id, traces, { ...look, ...layout }, config);
 }
 

@@ -18,10 +18,15 @@ function interference(frame, robot) {
 }
 
 function channel(link) {
-  const parts = [["...from walls and ruins", "wall_loss_db"], ["...from shadowing", "shadowing_db"]];
+  const parts = [
+    ["...from walls and ruins", "wall_loss_db"],
+    ["...from shadowing", "shadowing_db"],
+  ];
   return [
     ["Path loss", inDb(1 / link("path_gain"))],
-    ...parts.filter(([, name]) => field[name]).map(([words, name]) => [words, `${link(name).toFixed(1)} dB`]),
+    ...parts
+      .filter(([, name]) => field[name])
+      .map(([words, name]) => [words, `${link(name).toFixed(1)} dB`]),
     ["Fading", `${link("fading") < 1 ? "" : "+"}${inDb(link("fading"))}`],
   ];
 }
@@ -46,10 +51,21 @@ function explainDownlink(frame, robot, link) {
   const air = Math.log2(1 + link("sinr"));
   const backhaul = cellsAt(frame)[cell].backhaul;
   const airtime = field.airtime ? link("airtime") : 1;
-  if (!airtime) return [`is changing to ${run.cell[cell]}, and receives nothing in this slot.`, [throughput(link)]];
+  if (!airtime)
+    return [
+      `is changing to ${run.cell[cell]}, and receives nothing in this slot.`,
+      [throughput(link)],
+    ];
   const kept = link("rate_bps_hz") / airtime / air;
   const loud = link("interference_w") > run.limits.noise_w;
-  const limit = airtime < 1 ? "its handover" : kept < 0.999 && air >= need ? "its cell's backhaul" : loud ? "interference" : "noise";
+  const limit =
+    airtime < 1
+      ? "its handover"
+      : kept < 0.999 && air >= need
+        ? "its cell's backhaul"
+        : loud
+          ? "interference"
+          : "noise";
   const share = backhaul ? percent((kept * air) / backhaul) : "none";
   const rows = [
     ["Cell", `${run.cell[cell]}, subchannel ${link("subchannel")}`],
@@ -58,12 +74,18 @@ function explainDownlink(frame, robot, link) {
     ["Signal", inDbm(link("power_w") * link("path_gain") * link("fading"))],
     ...reception(frame, robot, link),
     ["Rate on the air", `${air.toFixed(2)} bit/s/Hz`],
-    ["Backhaul share", `${share} of ${backhaul.toFixed(1)} bit/s/Hz, which passes ${percent(kept)} of that rate`],
+    [
+      "Backhaul share",
+      `${share} of ${backhaul.toFixed(1)} bit/s/Hz, which passes ${percent(kept)} of that rate`,
+    ],
     ...(airtime < 1 ? [["Lost to a handover", `${percent(1 - airtime)} of the slot`]] : []),
     ["Rate", `${link("rate_bps_hz").toFixed(2)} bit/s/Hz; it needs ${need}`],
     throughput(link),
   ];
-  return [`${link("grade") ? "meets" : "is below"} its QoS. At this power, ${limit} limits it.`, rows];
+  return [
+    `${link("grade") ? "meets" : "is below"} its QoS. At this power, ${limit} limits it.`,
+    rows,
+  ];
 }
 
 function explainUplink(frame, robot, link) {
@@ -77,7 +99,10 @@ function explainUplink(frame, robot, link) {
       : "has packets waiting: its ring is full.";
   const rows = [
     ["Ring", `${ring + 1} of ${rings}, heard at ${inDbm(run.limits.level_w[ring])}`],
-    ["Robots in it", `${field.ring_robots[frame * rings + ring]}; it carries the packets of ${run.limits.capacity_robots}`],
+    [
+      "Robots in it",
+      `${field.ring_robots[frame * rings + ring]}; it carries the packets of ${run.limits.capacity_robots}`,
+    ],
     ...channel(link),
     ["Power needed", `${inMw(needed_w)}; its limit is ${inMw(run.limits.max_power_w)}`],
     ...(link("sinr") > 0 ? reception(frame, robot, link) : []),

@@ -28,7 +28,10 @@ function pick(robot) {
 }
 
 function seek(time_s) {
-  slider.value = Math.max(0, times_s.findLastIndex((each) => each <= time_s));
+  slider.value = Math.max(
+    0,
+    times_s.findLastIndex((each) => each <= time_s),
+  );
 }
 
 function togglePlay() {
@@ -57,7 +60,8 @@ async function start() {
   slider.value = Math.floor(frames.length / 2); // by then there are trails
   for (const name of run.robot) element("option", name, chooser);
   if (run.stride > 1) {
-    byId("thinning").textContent = `It shows one slot in ${run.stride}. The timeline's counts and links.csv have them all.`;
+    byId("thinning").textContent =
+      `It shows one slot in ${run.stride}. The timeline's counts and links.csv have them all.`;
   }
   drawLegend();
   await Promise.all([drawTimeline(), pick(0), drawCoverage()]);
