@@ -16,11 +16,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 PEERS = Path(__file__).resolve().parent.parent / ".env" / "peers"
 VERSIONS = {"mobile-env": "2.1.0", "pogema": "1.4.0"}
 WORLDS = 2048
 WAREHOUSES = 64
 AGENTS = 100
+WAREHOUSE_STEPS = {5: 1999, 100: 1999, 1000: 399}  # whole episodes
 ACTIONS = 50  # drawn before the clock starts, and used in turn
 
 
@@ -46,14 +49,16 @@ def mobile_env(size: str, steps: int) -> float:
     return gym_steps_per_s(gymnasium.make(f"mobile-{size}-central-v0"), steps)
 
 
-def pogema() -> float:
+def pogema(agents: int) -> float:
     from pogema import GridConfig, pogema_v0
 
     # "restart" gives an agent a new goal on arrival, as the warehouse does.
-    grid = GridConfig(size=100, num_agents=AGENTS, max_episode_steps=400, on_target="restart")
+    side = 316 if agents > AGENTS else 100
+    grid = GridConfig(size=side, num_agents=agents, max_episode_steps=400, on_target="restart")
     env = pogema_v0(grid)
     env.reset(seed=0)
-    return AGENTS * steps_per_s(env, [env.sample_actions() for _ in range(ACTIONS)], 1999, all)
+    actions = [env.sample_actions() for _ in range(ACTIONS)]
+    return agents * steps_per_s(env, actions, WAREHOUSE_STEPS[agents], all)
 
 
 def make(name: str, worlds: int | None = None, **options: Any) -> Any:
@@ -83,17 +88,39 @@ def disaster_batch() -> float:
     return WORLDS * gym_steps_per_s(make("Disaster", WORLDS), 600, lambda truncated: False)
 
 
-def warehouse(finishing_tasks: bool) -> float:
-    """Random moves, as POGEMA gets, or shortest paths, on which new goals need new routes."""
-    env = make("Warehouse", overrides={"fleet.size": AGENTS})
-    if not finishing_tasks:
-        return AGENTS * gym_steps_per_s(env, 1999)
+def fleet(setting: str, robots: int) -> Any:
+    from fleets import scenario_of
+
+    return make(setting.title(), scenario=scenario_of(setting, robots))
+
+
+def disaster_fleet(robots: int) -> float:
+    """In steps of as many robots as mobile-env's large scenario has."""
+    return robots / 30 * gym_steps_per_s(fleet("disaster", robots), 100_000 // robots)
+
+
+def warehouse(robots: int) -> float:
+    return robots * gym_steps_per_s(fleet("warehouse", robots), WAREHOUSE_STEPS[robots])
+
+
+def warehouse_on_shortest_paths() -> float:
+    """Here robots finish tasks, and each new goal needs a search of the floor."""
+    env = fleet("warehouse", AGENTS)
     actions, (observation, _) = [], env.reset(seed=0)
     for _ in range(399):
         actions.append(observation[:, :5].argmax(axis=-1))
         observation = env.step(actions[-1])[0]
     forget_routes(env)
     return AGENTS * steps_per_s(env, actions, len(actions), bool)
+
+
+def warehouse_parallel() -> float:
+    from iort.envs.parallel import WarehouseParallelEnv
+
+    env = WarehouseParallelEnv(overrides={"fleet.size": AGENTS})
+    moves = np.random.default_rng(0).integers(5, size=(ACTIONS, AGENTS)).tolist()
+    actions = [dict(zip(env.possible_agents, row, strict=True)) for row in moves]
+    return AGENTS * steps_per_s(env, actions, WAREHOUSE_STEPS[AGENTS], lambda _: not env.agents)
 
 
 def warehouse_batch() -> float:
@@ -111,7 +138,7 @@ def forget_routes(env: Any) -> None:
 PEER_CASES = {
     "mobile-env small": partial(mobile_env, "small", 1000),
     "mobile-env large": partial(mobile_env, "large", 100),
-    "pogema 100 agents": pogema,
+    **{f"pogema {agents} agents": partial(pogema, agents) for agents in WAREHOUSE_STEPS},
 }
 
 
@@ -119,16 +146,22 @@ class Row(NamedTuple):
     what: str
     measure: Callable[[], float]
     peer: str
-    target: float
+    target: float = 2
 
 
+SMALL, LARGE, HUNDRED = "mobile-env small", "mobile-env large", f"pogema {AGENTS} agents"
 ROWS = [
-    Row("disaster, 5 robots, 3 cells", disaster_small, "mobile-env small", 15),
-    Row("disaster, 30 robots, 13 cells", disaster_large, "mobile-env large", 100),
-    Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, "mobile-env small", 400),
-    Row("warehouse, 100 robots, random moves", partial(warehouse, False), "pogema 100 agents", 2),
-    Row("warehouse, 100 robots, shortest paths", partial(warehouse, True), "pogema 100 agents", 2),
-    Row(f"warehouse, {WAREHOUSES} worlds, random moves", warehouse_batch, "pogema 100 agents", 2),
+    Row("disaster, 5 robots, 3 cells", disaster_small, SMALL, 15),
+    Row("disaster, 30 robots, 13 cells", disaster_large, LARGE, 100),
+    Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, SMALL, 400),
+    *(Row(f"disaster, {n} robots, per 30", partial(disaster_fleet, n), LARGE) for n in (100, 1000)),
+    *(
+        Row(f"warehouse, {n} robots", partial(warehouse, n), f"pogema {n} agents")
+        for n in WAREHOUSE_STEPS
+    ),
+    Row("warehouse, 100 robots, shortest paths", warehouse_on_shortest_paths, HUNDRED),
+    Row("warehouse, 100 robots, PettingZoo", warehouse_parallel, HUNDRED),
+    Row(f"warehouse, {WAREHOUSES} worlds of 100 robots", warehouse_batch, HUNDRED),
 ]
 
 
@@ -178,10 +211,10 @@ def main() -> None:
     if options.json:
         print(json.dumps(results, indent=2))
         return
-    print("Steps a second; in the warehouse and POGEMA, agent-steps.")
+    print("Steps a second; in the warehouse and POGEMA, agent-steps. Actions are random.")
     for row in results:
         print(
-            "{what:38} {steps_per_s:9,.0f}  {peer:17} {peer_steps_per_s:8,.0f}  "
+            "{what:38} {steps_per_s:9,.0f}  {peer:18} {peer_steps_per_s:8,.0f}  "
             "{ratio:6.1f} times, target {target}".format(**row),
             "" if row["ratio"] >= row["target"] else "MISSED",
         )

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from allocators import TimedAllocator
 from fleets import scenario_of
 from rclpy.serialization import serialize_message
 
-from iort.allocator import make_allocator
 from iort.loop import run_slots
 from iort.scenario.reading import to_yaml
 from iort.scenario.schema import plain
@@ -52,19 +52,6 @@ def real_time_run(scenario: Any) -> tuple[dict[str, Any], int]:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
         return json.loads((out / "summary.json").read_text()), peak_bytes
-
-
-class TimedAllocator:
-    def __init__(self, scenario: Any) -> None:
-        self._allocator = make_allocator(scenario)
-        self.question: Any = None
-        self.decisions_s: list[float] = []
-
-    def allocate(self, question: Any) -> Any:
-        self.question, started_s = question, time.process_time()
-        answer = self._allocator.allocate(question)
-        self.decisions_s.append(time.process_time() - started_s)
-        return answer
 
 
 def costs(setting: str, robots: int) -> dict[str, float]:

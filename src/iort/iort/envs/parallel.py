@@ -66,13 +66,16 @@ class WarehouseParallelEnv(ParallelEnv):
         self._state, reward, figures = self._game.step_robots([actions[a] for a in agents])
         self._steps_left -= 1
         self.agents = agents if self._steps_left else []
-        rows = zip(*(column.tolist() for column in figures.values()), strict=True)
+        infos: list[dict[str, Any]] = [{} for _ in agents]
+        for name, column in figures.items():
+            for info, value in zip(infos, column.tolist(), strict=True):
+                info[name] = value
         return (
             self._by_robot(self.state()),
             self._by_robot(reward.tolist()),
             dict.fromkeys(agents, False),
             dict.fromkeys(agents, not self._steps_left),
-            self._by_robot(dict(zip(figures, row, strict=True)) for row in rows),
+            self._by_robot(infos),
         )
 
     def _by_robot(self, values: Any) -> ByRobot:

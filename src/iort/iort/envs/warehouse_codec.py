@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from iort.arrays import row_starts
 from iort.envs.game import Features
 from iort.errors import InputError
 from iort.warehouse.contract import Floor, Moves
@@ -14,7 +15,6 @@ from iort.warehouse.uplink import Uplink
 
 FEATURES = 4 * len(MOVES) + 3
 _STEPS_SCALE = 10.0
-_MOVE_NUMBERS = np.arange(len(MOVES))
 _WAY = np.array([1.0, 0.5, 0.0], dtype=np.float32)  # by the steps that a move loses
 
 
@@ -59,10 +59,9 @@ class WarehouseCodec:
 
     def decode(self, action: Any, floor: Floor) -> Moves:
         """The move asked for comes first. The shield may need the rest: the shortest next."""
-        move = np.asarray(action)
-        chosen = move[..., None] == _MOVE_NUMBERS
-        if move.shape != floor.tile.shape or np.count_nonzero(chosen) != move.size:
+        move, cost = np.asarray(action), floor.steps_to_go.copy()
+        whole = move.dtype.kind in "iu" and move.shape == floor.tile.shape
+        if not whole or np.count_nonzero(move // len(MOVES)):
             raise InputError(f"the action is not a move from 0 to {len(MOVES) - 1} for each robot.")
-        cost = floor.steps_to_go.copy()
-        cost[chosen] = -2
+        cost.put(row_starts(move.shape, len(MOVES)) + move.astype(np.int64), -2)
         return Moves.by_cost(cost)

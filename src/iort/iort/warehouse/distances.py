@@ -9,18 +9,19 @@ from iort.arrays import Ints
 from iort.warehouse.grid import Grid
 
 _BAND_TILES = 2**15
-_BEHIND_ROWS = 4
+_LEAST_BAND_ROWS = 16
+_BEHIND_SHARE = 0.2  # of the band, so that a robot that wanders seldom needs a new one
 
 
 class Distances:
-    """A robot keeps a band of rows, from just behind it towards its goal: all of a small floor.
+    """A robot keeps a band of rows, from behind it towards its goal: all of a small floor.
 
     Whole fields would take 200 MB for a thousand robots on 316 by 316 tiles.
     """
 
     def __init__(self, grid: Grid, robots: int) -> None:
-        self._grid, self._behind = grid, _BEHIND_ROWS * grid.columns
-        self._span = min(grid.tiles, max(_BAND_TILES, 4 * self._behind))
+        self._span = min(grid.tiles, max(_BAND_TILES, _LEAST_BAND_ROWS * grid.columns))
+        self._grid, self._behind = grid, round(_BEHIND_SHARE * self._span)
         self._steps = np.zeros((robots, self._span), dtype=np.uint16)
         self._first = np.zeros(robots, dtype=np.int64)  # the tile that a band starts with
         self._origin = np.arange(robots) * self._span  # where tile 0 would be, once flattened
@@ -37,7 +38,8 @@ class Distances:
         grid, first = self._grid, self._first
         if self._span == grid.tiles:
             return []
-        low, high = np.clip([tile - grid.columns, tile + grid.columns], 0, grid.tiles - 1)
+        low = np.maximum(tile - grid.columns, 0)
+        high = np.minimum(tile + grid.columns, grid.tiles - 1)
         return list(np.flatnonzero((low < first) | (high >= first + self._span)))
 
     def at(self, tile: Ints) -> Ints:

@@ -98,11 +98,11 @@ class Uplink:
     ) -> Transmission:
         """Several slots in turn. All but `queue_packets` has a leading axis of slots."""
         ring, arrivals = self.ring(distance_m), self.radio.packets_per_slot
-        unfaded_w = self._unfaded_power_w(distance_m, ring)
-        heard = unfaded_w <= self.max_power_w * fading
-        left = self._queues.after(queue_packets, ring, heard)
+        power_w = self._unfaded_power_w(distance_m, ring) / fading
+        left = self._queues.after(queue_packets, ring, power_w <= self.max_power_w)
         delivered = np.concatenate([queue_packets[None], left[:-1]]) + arrivals - left
-        return Transmission(unfaded_w / np.where(delivered > 0, fading, np.inf), delivered, left)
+        power_w[delivered == 0] = 0
+        return Transmission(power_w, delivered, left)
 
     def sinr(self, distance_m: Floats, sending: Bools) -> Floats:
         """Eq. 1, as a ratio; 0 for a robot that sends nothing.
