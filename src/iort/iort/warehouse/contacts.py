@@ -18,7 +18,8 @@ def nearest_robot(position_m: Floats) -> tuple[Floats, Ints]:
     level_m = position_m[..., :2].reshape(-1, 2)
     own = np.arange(len(level_m))
     points_m = np.column_stack([level_m, own // shape[-1] * (2 * np.ptp(level_m) + 1)])
-    distance_m, found = KDTree(points_m, balanced_tree=False).query(points_m, k=2)
+    tree = KDTree(points_m, balanced_tree=False, compact_nodes=False)  # quicker for one query
+    distance_m, found = tree.query(points_m, k=2)
     other = np.where(found[:, 1] == own, found[:, 0], found[:, 1])
     return distance_m[:, 1].reshape(shape), (other % shape[-1]).reshape(shape)
 
