@@ -47,7 +47,9 @@ class Children:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C reaches only the parent, which ends them in order
+                # Ctrl-C reaches only the parent, which ends them in order. A session of its own
+                # would do that too, but Linux weighs niceness only within a session.
+                process_group=0,
             )
 
     def take_ended(self) -> tuple[str, int] | None:

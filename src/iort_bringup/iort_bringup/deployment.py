@@ -3,18 +3,18 @@
 from pathlib import Path
 
 from iort.deployment.checks import refuse_unfit_station, robot_named
+from iort.deployment.ros_domain import callers_domain
 from iort.errors import InputError, likely_fix
-from iort.loop import refuse_unrunnable
 from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario, presets
-from iort_bringup.isolation import callers_domain, claim, dds_profile
+from iort_bringup.isolation import claim, dds_profile
 from iort_bringup.rviz import write_rviz
 from iort_bringup.stack import (
     NodeSpec,
     Stack,
     allocator_nodes,
-    allocator_notices,
+    checked_notices,
     refuse_unrecordable,
 )
 
@@ -26,7 +26,8 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
     if radio not in RADIO_SOURCES:
         raise InputError(f"radio: '{radio}' is not a source. {likely_fix(radio, RADIO_SOURCES)}")
     refuse_unfit_station(scenario, measured=radio == "measured")
-    refuse_unrunnable(scenario, external_allowed=True)
+    notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
+    notices += checked_notices(scenario)
     refuse_unrecordable(record)
     if not claim(f"station-{callers_domain()}"):
         raise InputError("A station is already running on this machine and ROS domain.")
@@ -41,8 +42,6 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
         NodeSpec("iort_ros", "markers", given | {"tf": False}),
     ]
     write_rviz(scenario, "/", folder)
-    notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
-    notices += allocator_notices(scenario)
     return Stack(folder, "/", dds_profile(_PROFILE), notices, nodes)
 
 

@@ -5,20 +5,14 @@ import socket
 import uuid
 from pathlib import Path
 
-from iort.errors import InputError, RunError
+from iort.deployment.ros_domain import callers_domain
+from iort.errors import RunError
 
 NAMESPACE = "/sim"  # hardware never lives here, so a simulation cannot command it
 _SAFE_DOMAINS = range(1, 102)  # higher ones meet Linux's ephemeral ports
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 _claims: list[socket.socket] = []  # held until this process ends, however it ends
-
-
-def callers_domain() -> int:
-    written = os.environ.get("ROS_DOMAIN_ID", "").strip() or "0"
-    if not written.isdecimal() or int(written) > 232:
-        raise InputError(f"ROS_DOMAIN_ID must be a number from 0 to 232, not '{written}'.")
-    return int(written)
 
 
 def claim(name: str) -> bool:

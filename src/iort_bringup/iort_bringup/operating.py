@@ -9,7 +9,7 @@ import rclpy
 from iort_msgs.srv import Command
 from rclpy.node import Node
 
-from iort.deployment.arming import PERMISSION_LIFE_S, confirms
+from iort.deployment.arming import ALWAYS_OBEYED, PERMISSION_LIFE_S, confirms
 from iort_ros import topics
 from iort_ros.process import start_ros
 
@@ -75,7 +75,7 @@ def _outcome(operator: _Operator, wait: Callable[..., bool]) -> tuple[list[str],
     told, refusals = set(answer.result().robots), list(answer.result().refusals)
     wait(lambda: told <= operator.confirmed(), _CONFIRM_S)
     silent = sorted(told - operator.confirmed())
-    persists = " The station repeats it until it has." * (action in ("stop", "disarm"))
+    persists = " The station repeats it until it has." if action in ALWAYS_OBEYED else ""
     lines = [f"{name}: {_DONE[action]}" for name in sorted(told & operator.confirmed())]
     lines += [f"{name}: HAS NOT CONFIRMED.{persists}" for name in silent]
     # In a mixed fleet some robots always drive themselves, so only none at all is a failure.

@@ -53,7 +53,7 @@ def run_stack(stack: Stack, *, as_json: bool) -> int:
                 recorder.show = cleanup.enter_context(LiveTable(recorder.scenario)).show
                 _spin(executor, recorder, stack, children, interrupted)
         finally:
-            if "recorder" in nodes:
+            if "recorder" in nodes and nodes["recorder"].result:
                 print_result(nodes["recorder"].result, stack.folder, as_json=as_json)
     return interrupted.exit_code
 

@@ -9,10 +9,10 @@ from typing import Any
 from ament_index_python.packages import get_packages_with_prefixes
 
 from iort import extras
-from iort.allocator import EXTERNAL, allocator_name, caveats
+from iort.allocator import EXTERNAL, allocator_name, make_allocator
+from iort.deployment.ros_domain import callers_domain
 from iort.errors import InputError, likely_fix
 from iort.installation import gazebo_version
-from iort.loop import refuse_unrunnable
 from iort.notices import site_notices
 from iort.results.folder import SCENARIO_FILE, claim_folder
 from iort.scenario.keys import Scenario
@@ -21,7 +21,6 @@ from iort.setting import setting_named
 from iort_bringup.children import with_its_children
 from iort_bringup.isolation import (
     NAMESPACE,
-    callers_domain,
     claim_domain,
     dds_profile,
     local_environment,
@@ -32,6 +31,8 @@ from iort_ros.message_types import relayed_types
 SIMULATORS = ("gazebo", "kinematic")
 WINDOW = "gazebo_window"  # it may end while the run goes on
 DRAWERS = ("markers", "window")  # and so may these nodes
+# Gazebo waits for no command, so on a busy machine it must be the first to slow down.
+_GAZEBO = ("nice", "-n", "10", "gz", "sim")
 _LARGE_FLEET = 200  # from about here an observation outgrows the default shared memory
 
 
@@ -69,7 +70,7 @@ def simulation(
 ) -> Stack:
     """Checks the request, claims a folder and a domain, and writes what the parts will read."""
     _refuse_impossible(sim, gui, lockstep)
-    refuse_unrunnable(scenario, external_allowed=True)
+    notices = checked_notices(scenario)
     refuse_unrecordable(record)
     relayed_types(scenario)
     world = _world(scenario) if sim == "gazebo" else ""
@@ -80,9 +81,10 @@ def simulation(
     nodes += allocator_nodes(scenario, "allocator", given)
     nodes.append(NodeSpec("iort_ros", "recorder", given | {"out": str(folder), "record": record}))
     nodes.append(NodeSpec("iort_ros", "markers", given))
-    nodes += [NodeSpec("iort_ros", "relay", given)] * bool(scenario.relay)
+    if scenario.relay:
+        nodes.append(NodeSpec("iort_ros", "relay", given))
     write_rviz(scenario, NAMESPACE, folder)
-    programs, notices = {}, allocator_notices(scenario)
+    programs = {}
     if sim == "kinematic":
         nodes.append(NodeSpec("iort_ros", "kinematic_fleet", given | {"lockstep": lockstep}))
     else:
@@ -90,15 +92,16 @@ def simulation(
         nodes.append(NodeSpec("iort_ros", "fleet", given))
         nodes.append(NodeSpec(*bridge_program(), {"config_file": str(bridge_file)}))
         # Two processes: started as one, the server and the window outlive their parent.
-        programs["gazebo"] = ["gz", "sim", "-r", "-s", *_wait_for_assets(), str(world_file)]
+        programs["gazebo"] = [*_GAZEBO, "-r", "-s", *_wait_for_assets(), str(world_file)]
         if has_display() if gui is None else gui:
-            programs[WINDOW] = with_its_children(["gz", "sim", "-g"])
+            programs[WINDOW] = with_its_children([*_GAZEBO, "-g"])
             if _has_gazebo_bindings():
                 nodes.append(NodeSpec("iort_gazebo", "window", given))
             else:
                 notices.append("The window shows no links: Gazebo's Python bindings are missing.")
-    moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
-    notices = [moved] * (domain != callers_domain()) + notices
+    if domain != callers_domain():
+        moved = f"Another simulation has this ROS domain, so this one has ROS_DOMAIN_ID={domain}."
+        notices.insert(0, moved)
     environment = local_environment(domain)
     if len(scenario.fleet.members()) > _LARGE_FLEET:  # type: ignore[attr-defined]
         environment |= dds_profile("large_fleet.xml")
@@ -114,10 +117,12 @@ def allocator_nodes(
     return [] if name == EXTERNAL else [node]
 
 
-def allocator_notices(scenario: Scenario) -> list[str]:
+def checked_notices(scenario: Scenario) -> list[str]:
+    """What to say at the start. Raises the `InputError` that a node would meet."""
+    setting_named(scenario.setting).roster(scenario)
     if allocator_name(scenario) == EXTERNAL:
         return [*site_notices(scenario), "No allocator is started: run your own node."]
-    return [*site_notices(scenario), *caveats(scenario)]
+    return [*site_notices(scenario), *make_allocator(scenario).caveats()]
 
 
 def refuse_unrecordable(record: bool) -> None:

@@ -10,11 +10,12 @@ import numpy as np
 import rclpy
 from rclpy.node import Node
 
+from iort.deployment.ros_domain import callers_domain
 from iort.interruption import Interruption
 from iort.results.terminal import LiveTable
 from iort.scenario.loading import from_json
 from iort.slot import Links
-from iort_bringup.isolation import NAMESPACE, callers_domain, local_environment
+from iort_bringup.isolation import NAMESPACE, local_environment
 from iort_ros import topics
 from iort_ros.process import POLL_S, start_ros
 from iort_ros.wire import from_message

@@ -11,7 +11,7 @@ from iort_ros.node import ScenarioNode
 from iort_ros.process import every, run_alone
 from iort_ros.wire import from_message
 
-_NICENESS = 5
+_NICENESS = 10
 _FRAME_S = 0.1
 _ROBOTS_AT_FULL_RATE = 50  # a larger fleet is drawn less often, in proportion
 

@@ -22,5 +22,6 @@ class EventLog:
             if part == status.name or failing == (part in self._failing):
                 continue
             self._failing ^= {part}
-            self.faults.update([part] * failing)
+            if failing:
+                self.faults[part] += 1
             self._file.add(time_s, part, "fault" if failing else "ok", status.message)

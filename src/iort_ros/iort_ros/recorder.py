@@ -42,6 +42,7 @@ class RecorderNode(ScenarioNode):
         self.show: Callable[[Links], None] = LiveTable(self.scenario).show
         self._recorder = Recorder(self.scenario, self.folder, self.more_columns)
         self._events = EventLog(self._recorder.events())
+        self.result: dict[str, Any] | None = None  # the summary, once it is written
         self._bag = None
         if self.declare_parameter("record", False).value:
             from iort_ros.bag import Bag  # mcap is an extra

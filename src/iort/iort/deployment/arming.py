@@ -8,7 +8,7 @@ from iort.deployment.state_file import StateFile
 from iort.errors import InputError, likely_fix
 
 ACTIONS = ("arm_radio", "arm_motion", "disarm", "stop", "clear")
-_ALWAYS_OBEYED = ("stop", "disarm")  # these only take away, so they never expire
+ALWAYS_OBEYED = ("stop", "disarm")  # these only take away, so they never expire
 PERMISSION_LIFE_S = 2.0  # the others do, or a mended link could start a robot
 _STATUS_LIFE_S = 2.0
 
@@ -35,16 +35,21 @@ class Arming:
         file.update(stopped=self.stopped)
 
     def obey(self, action: str, token: str, *, can_move: bool) -> None:
-        if action not in ACTIONS or (action not in _ALWAYS_OBEYED and token != self.token):
+        if action not in ACTIONS or (action not in ALWAYS_OBEYED and token != self.token):
             return
         if action == "arm_radio":
             self.radio_armed = True
         elif action == "arm_motion":
             self.motion_armed |= can_move and not self.stopped
-        elif action != "clear" or self.stopped:
-            self.radio_armed &= action != "disarm"  # a stopped robot stays served
+        elif action == "disarm":
+            self.radio_armed = False
             self.disarm_motion()
-            self.stopped = self.stopped if action == "disarm" else action == "stop"
+        elif action == "stop":  # it stays served
+            self.stopped = True
+            self.disarm_motion()
+        elif self.stopped:
+            self.stopped = False
+            self.disarm_motion()
 
     def disarm_motion(self) -> None:
         self.motion_armed, self.token = False, uuid.uuid4().hex
@@ -82,7 +87,7 @@ class OrderBook:
                 continue
             for other in _overruled_by(action):
                 self._pending.pop((name, other), None)
-            life_s = float("inf") if action in _ALWAYS_OBEYED else PERMISSION_LIFE_S
+            life_s = float("inf") if action in ALWAYS_OBEYED else PERMISSION_LIFE_S
             self._pending[name, action] = _Pending(status.token if status else "", now_s + life_s)
             told.append(name)
         return told, refusals
@@ -94,7 +99,7 @@ class OrderBook:
         for action in ACTIONS:
             order = self._pending.get((status.robot, action))
             # An unchanged token is a status from before the stop, which a clear may yet undo.
-            news = order and (action not in _ALWAYS_OBEYED or status.token != order.token)
+            news = order and (action not in ALWAYS_OBEYED or status.token != order.token)
             if news and confirms(status, action):
                 del self._pending[status.robot, action]
 
@@ -116,7 +121,7 @@ class OrderBook:
             self._file.update(stopping=stopping)
 
     def _why_not(self, action: str, robot: str, status: Any) -> str:
-        if action in _ALWAYS_OBEYED:
+        if action in ALWAYS_OBEYED:
             return ""
         if status is None:
             return "it is not being heard. Is `iort robot` running on it?"

@@ -4,11 +4,13 @@ import os
 import socket
 from contextlib import suppress
 
+from iort.deployment.ros_domain import callers_domain
+
 _MOST_PER_LOOK = 100
 
 
 def _address() -> str:
-    return f"\0iort-stop-{os.environ.get('ROS_DOMAIN_ID') or 0}"
+    return f"\0iort-stop-{callers_domain()}"
 
 
 def call_for_stop(robot: str) -> None:

@@ -21,6 +21,7 @@ from iort_ros.real.pose_reader import PoseReader
 from iort_ros.wire import to_message
 
 _REPORT_EVERY_S = 0.2
+_DISCOVERY_S = 2.0  # until then, what has not been found is no fault
 
 
 class OnBoardFleetNode(ScenarioNode):
@@ -39,7 +40,7 @@ class OnBoardFleetNode(ScenarioNode):
         self._pose = PoseReader(self, robot, self._file, at_start=at_start)
         self._base = None if robot.motion == "self" else Base(self, robot)
         self._pilot = Pilot(robot, self.scenario, self._pose.newest)
-        self._radio_ids = [*radio_ids(self.scenario), -1]
+        self._radio_ids = {-1: -1, **dict(enumerate(radio_ids(self.scenario)))}
         self._velocity_mps = self._target_m = np.full(3, np.nan)
         self._motion_s = self._sent_pose_s = -math.inf
         self._made_s = time.monotonic()
@@ -64,7 +65,7 @@ class OnBoardFleetNode(ScenarioNode):
     def _on_links(self, links: Any) -> None:
         if self._arming.radio_armed and self._name in links.robot:
             row = links.robot.index(self._name)
-            if links.cell[row] >= len(self._radio_ids) - 1:
+            if links.cell[row] not in self._radio_ids:
                 self._health.report(f"{self._name} cell", "the station has other cells", for_s=2)
                 return
             assignment = topics.ASSIGNMENT.type(
@@ -118,15 +119,15 @@ class OnBoardFleetNode(ScenarioNode):
         self._arming.save()
         self._base_problem = subscriber_mismatch(self, self._base.topic) if self._base else ""
         self._publish_status()
-        if now_s < self._made_s + 2:  # discovery takes a moment
+        if now_s < self._made_s + _DISCOVERY_S:
             return
         pose_problem = self._pose.problem(now_s)
         problems = {
             "pose": pose_problem and (publisher_mismatch(self, self._pose.topic) or pose_problem),
             "base": self._base_problem,
-            "link": "no motion from the station" * self._station_silent(now_s),
-            "geofence": "held at the fence" * (armed and self._pilot.fenced),
-            "stop": "stopped until `iort clear`" * self._arming.stopped,
+            "link": "no motion from the station" if self._station_silent(now_s) else "",
+            "geofence": "held at the fence" if armed and self._pilot.fenced else "",
+            "stop": "stopped until `iort clear`" if self._arming.stopped else "",
             "state file": self._file.problem,
         }
         for part, problem in problems.items():

@@ -1,6 +1,5 @@
 """The station's `mobility` node, which also takes the operator's commands."""
 
-import os
 import time
 from functools import partial
 from typing import Any
@@ -10,6 +9,7 @@ from iort_msgs.srv import Command
 from iort.deployment import disaster_stages, warehouse_stages
 from iort.deployment.arming import ACTIONS, OrderBook
 from iort.deployment.pilot import PERIOD_S
+from iort.deployment.ros_domain import callers_domain
 from iort.deployment.state_file import StateFile
 from iort.deployment.stop_line import StopLine
 from iort.errors import InputError
@@ -22,7 +22,7 @@ from iort_ros.process import every, run_alone
 
 class StationMobilityNode(MobilityNode):
     def __init__(self, **options: Any) -> None:
-        self._file = StateFile(f"station-{os.environ.get('ROS_DOMAIN_ID') or 0}")
+        self._file = StateFile(f"station-{callers_domain()}")
         super().__init__(**options)
         robots = tuple(robot.name for robot in self.scenario.fleet.members())
         self._book = OrderBook(robots, self._file)

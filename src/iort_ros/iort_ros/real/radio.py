@@ -36,9 +36,8 @@ class StationRadioNode(RadioNode):
         channel = MeasuredChannel(scenario) if measured else None
         if channel:
             self._drivers.feed(channel)
-        return StationRadio(scenario, channel), make_allocator(
-            replace(scenario, allocator=_FALLBACK)
-        )
+        fallback = make_allocator(replace(scenario, allocator=_FALLBACK))
+        return StationRadio(scenario, channel), fallback
 
     def listen(self) -> None:
         self._made_s = time.monotonic()
