@@ -11,6 +11,7 @@ import rclpy
 from iort_msgs.msg import Allocation, Observation
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 
 
 class Strongest(Node):
@@ -25,7 +26,8 @@ class Strongest(Node):
         """Subscribing starts the run, and an answer sent before it can be heard would be lost."""
         if self._answers.get_subscription_count():
             self._waiting.cancel()
-            self.create_subscription(Observation, "iort/observation", self._answer, 1)
+            newest = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self.create_subscription(Observation, "iort/observation", self._answer, newest)
 
     def _answer(self, asked: Observation) -> None:
         robots = len(asked.robot)
@@ -34,11 +36,8 @@ class Strongest(Node):
         share_w = np.array(asked.power_budget_w) / gain.shape[-1]
         free = np.outer(share_w > 0, np.ones(gain.shape[-1]))
         answer = Allocation(run=asked.run, slot=asked.slot, allocator="strongest")
-        answer.cell, answer.subchannel, answer.power_w = (
-            [-1] * robots,
-            [-1] * robots,
-            [0.0] * robots,
-        )
+        answer.cell, answer.subchannel = [-1] * robots, [-1] * robots
+        answer.power_w = [0.0] * robots
         for robot in np.argsort(asked.slots_waited)[::-1]:
             offers = gain[robot] * free[heard_cell[robot]]
             if offers.any():

@@ -13,8 +13,7 @@ from iort.scenario.reading import read_yaml
 from iort_gazebo.bindings import message_type, transport
 from iort_gazebo.bridge_file import CLOCK, ODOMETRY, VELOCITY
 from iort_ros.process import run_alone
-
-_QUEUE = 10
+from iort_ros.topics import NEWEST, RECENT, Topic
 
 
 def _copy_vector(source: Any, target: Any) -> None:
@@ -47,15 +46,13 @@ class BridgeNode(Node):
         self._open = True
         for entry in read_yaml(Path(self.declare_parameter("config_file", "").value)):
             kind = (entry["ros_type_name"], entry["gz_type_name"], entry["direction"])
-            topics = (entry["ros_topic_name"], entry["gz_topic_name"])
+            names = (entry["ros_topic_name"], entry["gz_topic_name"])
             if kind == CLOCK:
-                self._to_ros(*topics, Clock, message_type("clock", "Clock"), _fill_clock)
+                self._to_ros(*names, Clock, message_type("clock", "Clock"), _fill_clock)
             elif kind == ODOMETRY:
-                self._to_ros(
-                    *topics, Odometry, message_type("odometry", "Odometry"), _fill_odometry
-                )
+                self._to_ros(*names, Odometry, message_type("odometry", "Odometry"), _fill_odometry)
             elif kind == VELOCITY:
-                self._velocity_to_gazebo(*topics)
+                self._velocity_to_gazebo(*names)
             else:
                 raise ValueError(f"This bridge cannot carry {kind}. Install ros_gz_bridge.")
 
@@ -67,7 +64,7 @@ class BridgeNode(Node):
         gz_type: Any,
         fill: Callable[[Any, Any], None],
     ) -> None:
-        publisher = self.create_publisher(ros_type, ros_topic, _QUEUE)
+        publisher = Topic(ros_topic, ros_type, RECENT).publisher(self)
         message = ros_type()  # reused, since making one costs more than filling it
 
         def relay(content: bytes, _: Any) -> None:
@@ -87,7 +84,7 @@ class BridgeNode(Node):
             _copy_vector(message.twist.angular, twist.angular)
             publisher.publish(twist)
 
-        self.create_subscription(TwistStamped, ros_topic, relay, _QUEUE)
+        Topic(ros_topic, TwistStamped, NEWEST).overhear(self, relay)
 
     def destroy_node(self) -> None:
         self._open = False

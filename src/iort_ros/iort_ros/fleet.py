@@ -36,8 +36,9 @@ class FleetNode(ScenarioNode):
         self._own = hear_own_nodes(self, self.scenario)
         self._ours = [i for i, robot in enumerate(robots) if robot not in self._own.robots]
         self._twist = topics.CMD_VEL.type()
+        # Best-effort, because acknowledging every robot's odometry is a large part of its cost.
         for index, robot in enumerate(robots):
-            topics.ODOM.of(robot).subscribe(self, partial(self._on_odometry, index))
+            topics.ODOM.of(robot).overhear(self, partial(self._on_odometry, index))
         topics.MOTION.subscribe(self, self._on_motion)
 
     def _on_odometry(self, index: int, odometry: Any) -> None:

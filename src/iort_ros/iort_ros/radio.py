@@ -37,15 +37,7 @@ class RadioNode(ScenarioNode):
         self._robot_links = RobotLinks(self, start.robot)
         self._scenario = topics.SCENARIO.publisher(self)
         self._scenario.publish(topics.SCENARIO.type(data=to_json(self.scenario)))
-        self._rehearse(start)
         self.listen()
-
-    def _rehearse(self, poses: Poses) -> None:
-        """On a radio that is thrown away. Fresh memory would make a large fleet start late."""
-        stage = self.setting.radio(self.scenario)
-        for _ in range(2):
-            stage.open(poses)
-            stage.close(None)
 
     def make_stage(self) -> tuple[Stage[Poses, Links], Allocator[Any, Any] | None]:
         """The radio, and the fallback for its allocator."""
@@ -67,9 +59,9 @@ class RadioNode(ScenarioNode):
 
     def _everyone_is_here(self) -> bool:
         exchange = EXCHANGES[self.scenario.setting]
+        readers = {"mobility", "recorder"} | ({"relay"} if self.scenario.relay else set())
         return (
-            {"mobility", "recorder", *["relay"] * bool(self.scenario.relay)}
-            <= topics.LINKS.readers(self)
+            readers <= topics.LINKS.readers(self)
             and exchange.answers.has_publisher(self)
             and bool(exchange.questions.readers(self) - {"recorder"})
         )

@@ -57,10 +57,11 @@ class Topic:
 
 SCENARIO = Topic("iort/scenario", String, LATCHED)
 POSES = Topic("iort/poses", msg.Poses, MANY)
-OBSERVATION = Topic("iort/observation", msg.Observation, NEWEST)
+# Questions are latched, since in lockstep one that discovery outran would hold the run for good.
+OBSERVATION = Topic("iort/observation", msg.Observation, LATCHED)
 ALLOCATION = Topic("iort/allocation", msg.Allocation, RECENT)
 LINKS = Topic("iort/links", msg.Links, EVERY_SLOT)
-FLOOR = Topic("iort/floor", msg.Floor, NEWEST)
+FLOOR = Topic("iort/floor", msg.Floor, LATCHED)
 MOVES = Topic("iort/moves", msg.Moves, RECENT)
 MOTION = Topic("iort/motion", msg.Motion, EVERY_SLOT)
 RELAYED = Topic("iort/relayed", String, EVERY_SLOT)  # the counts of each relayed topic, as JSON

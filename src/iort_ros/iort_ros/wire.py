@@ -3,7 +3,6 @@
 import array
 import dataclasses
 import functools
-import math
 import typing
 from typing import Any, TypeVar
 
@@ -11,17 +10,28 @@ import numpy as np
 
 T = TypeVar("T")
 
+# By the end of a field's name.
+_ROW_SIZES = dict.fromkeys(("position_m", "velocity_mps", "target_m", "goal_m"), 3)
+_ROW_SIZES |= dict.fromkeys(("steps_to_go", "ranking"), 5)
+
 
 @functools.cache
-def _fields(kind: Any) -> list[tuple[str, bool, bool]]:
-    """Each field's name, whether it is a tuple, and whether None may stand for an empty array."""
-    fields = dataclasses.fields(kind)
-    return [(f.name, typing.get_origin(f.type) is tuple, f.default is None) for f in fields]
+def _fields(kind: Any) -> list[tuple[str, bool, bool, int]]:
+    """Each field's name, if it is a tuple, if None stands for an empty array, and its row size."""
+    return [
+        (
+            field.name,
+            typing.get_origin(field.type) is tuple,
+            field.default is None,
+            next((size for end, size in _ROW_SIZES.items() if field.name.endswith(end)), 0),
+        )
+        for field in dataclasses.fields(kind)
+    ]
 
 
 def to_message(value: Any, message_type: Any, **more: Any) -> Any:
     message = message_type(**more)
-    for name, _, _ in _fields(value.__class__):
+    for name, _, _, _ in _fields(value.__class__):
         item, empty = getattr(value, name), getattr(message, name)
         if item is None:
             continue
@@ -37,27 +47,20 @@ def to_message(value: Any, message_type: Any, **more: Any) -> Any:
 
 def from_message(message: Any, kind: type[T]) -> T:
     values: dict[str, Any] = {}
-    for name, is_tuple, optional in _fields(typing.cast(Any, kind)):
+    for name, is_tuple, optional, row_size in _fields(typing.cast(Any, kind)):
         item = getattr(message, name)
         if is_tuple:
             values[name] = tuple(item)
         elif not isinstance(item, (array.array, list)):
             values[name] = item
         elif item or not optional:
-            values[name] = _shaped(name, np.array(item), values)
+            values[name] = _in_rows(np.array(item), row_size)
+    if "heard_cell" in values:  # its rows are as long as the longest list of heard cells
+        heard_cell = values["heard_cell"] = values["heard_cell"].reshape(len(values["robot"]), -1)
+        values["heard_gain"] = values["heard_gain"].reshape(*heard_cell.shape, -1)
     return kind(**values)
 
 
-def _shaped(name: str, flat: np.ndarray, earlier: dict[str, Any]) -> np.ndarray:
+def _in_rows(flat: np.ndarray, row_size: int) -> np.ndarray:
     """An array of the wrong size stays flat, for the receiver's check to name."""
-    if name.endswith(("position_m", "velocity_mps", "target_m", "goal_m")):
-        shape: tuple[int, ...] = (-1, 3)
-    elif name in ("steps_to_go", "ranking"):
-        shape = (-1, 5)
-    elif name == "heard_cell":
-        shape = (len(earlier["robot"]), -1)
-    elif name == "heard_gain":
-        shape = (*earlier["heard_cell"].shape, -1)
-    else:
-        return flat
-    return flat.reshape(shape) if flat.size % abs(math.prod(shape)) == 0 else flat
+    return flat.reshape(-1, row_size) if row_size and flat.size % row_size == 0 else flat
