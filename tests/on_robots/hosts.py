@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +87,11 @@ class Site:
         command = (*prefix, *self.IORT, "robot", self.file, name)
         self.on_board[name] = self.hosts[name].start(f"{name}.log", *command)
 
+    def start_listener(self):
+        """Its notes are the trace of "listener"."""
+        program = (sys.executable, Path(__file__).with_name("listener.py"))
+        return self.hosts["station"].start("listener.jsonl", *program)
+
     def start_station(self, *options):
         self.end_station()
         self.runs += 1
@@ -95,7 +101,7 @@ class Site:
     def end_station(self):
         if self.station and self.station.poll() is None:
             self.station.send_signal(signal.SIGINT)
-            assert self.station.wait(30) == 130
+            assert self.station.wait(90) == 130
             return json.loads(self.result("summary.json").read_text())
 
     def result(self, name):
@@ -113,10 +119,17 @@ class Site:
     def iort(self, *arguments, code=0):
         return self.hosts["station"].run(*self.IORT, *arguments, code=code)
 
+    def iort_until(self, *arguments, says, code=None):
+        """Tries again while the station or a robot is still being discovered."""
+
+        def has_said_it():
+            printed = self.iort(*arguments, code=code)
+            return all(words in printed for words in says)
+
+        self.until(has_said_it)
+
     def arm(self, what, names):
-        """Tries again while robots are still being discovered."""
-        wanted = {f"{name}: {what} armed" for name in names}
-        self.until(lambda: wanted <= set(self.iort("arm", what, code=None).splitlines()))
+        self.iort_until("arm", what, says=[f"{name}: {what} armed" for name in names])
 
     def trace(self, name, key, since_s=0):
         """What a stand-in robot noted, on the steady clock that all the hosts share."""

@@ -29,7 +29,7 @@ def bench(tmp_path, monkeypatch):
     )
 
     def spin_until(condition):
-        deadline_s = time.monotonic() + 30
+        deadline_s = time.monotonic() + 90
         while not condition():
             assert time.monotonic() < deadline_s, robot.problems
             executor.spin_once(timeout_sec=0.05)

@@ -8,14 +8,23 @@ def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
         site.start_base(name, "--noise", 0.1)
         site.start_on_board(name)
     site.start_station()
-    site.wait_slots(30)
+    site.start_listener()
+    site.until(lambda: {row["robot"] for row in site.rows()} == site.robots.keys())
+    site.wait_slots(10)
     assert [site.trace(name, "command") for name in site.robots] == [[]] * 4
 
+    def tasks_done():
+        return max((sum(each) for _, *each in site.trace("listener", "tasks_done")), default=0)
+
+    def driven_m(name):
+        place_m = np.array(site.trace(name, "place_m"))[:, 1:]
+        return np.linalg.norm(np.diff(place_m, axis=0), axis=1).sum()
+
+    site.arm("motion", site.robots)
+    site.until(lambda: tasks_done() >= 2 and min(map(driven_m, site.robots)) > 2, limit_s=300)
+    assert site.end_station()["tasks_done"] >= 2
     node = psutil.Process(site.on_board["tb_1"].pid)
     assert [part.path for part in node.memory_maps() if "scipy" in part.path] == []
-    site.arm("motion", site.robots)
-    site.wait_slots(500)
-    assert site.end_station()["tasks_done"] >= 2
     traces = [np.array(site.trace(name, "place_m")) for name in site.robots]
     time_s = traces[0][:, 0]
     place_m = np.array(
@@ -26,4 +35,3 @@ def test_slow_noisy_robots_work_the_warehouse_without_contact(make_site):
     )
     apart_m = np.abs(place_m[:, None] - place_m)[~np.eye(4, dtype=bool)]
     assert apart_m.min() > 2 * 0.22
-    assert np.abs(np.diff(place_m)).sum(axis=1).min() > 2

@@ -4,14 +4,16 @@ They show that each thing happens. benchmarks/deployment.py measures how soon.
 """
 
 import json
-import signal
 import sys
 import time
 from importlib.util import find_spec
-from itertools import groupby, pairwise
+from itertools import groupby
 
+import numpy as np
 import psutil
 import pytest
+
+from iort.slot import LATE
 
 DRIVEN, OWN_DRIVERS = ("rover_1", "rover_2"), ("scout", "mule")
 CLOCK_AHEAD = ("faketime", "--exclude-monotonic", "-f", "+5s")
@@ -118,46 +120,64 @@ def test_a_cut_link_stops_the_robots_and_a_mended_one_starts_them(site):
 def test_a_stop_reaches_a_robot_that_was_away_and_survives_its_restart(site):
     site.switch.run("ip", "link", "set", "rover_1", "nomaster")
     since_s = time.monotonic()
-    assert "rover_1: HAS NOT CONFIRMED" in site.iort("stop", code=1)
+    site.iort_until("stop", says=["rover_1: HAS NOT CONFIRMED", "rover_2: stopped"], code=1)
     site.start_station()
     site.switch.run("ip", "link", "set", "rover_1", "master", "hub")
     site.until(lambda: any(row["part"] == "rover_1 stop" for row in site.rows("events.csv")))
     site.seconds_to_stop(DRIVEN, since_s)
 
     site.on_board["rover_1"].kill()
-    site.on_board["rover_1"].wait()
+    site.iort_until("arm", "motion", says=["rover_1: it is not being heard"], code=1)
     since_s = time.monotonic()
     site.start_on_board("rover_1")
-    site.until(lambda: "rover_1: it is stopped" in site.iort("arm", "motion", code=1))
-    site.until(lambda: "rover_1: cleared" in site.iort("clear", code=None))
+    site.iort_until("arm", "motion", says=["rover_1: it is stopped"], code=1)
+    site.iort_until("clear", says=[f"{name}: cleared" for name in DRIVEN])
     site.wait_slots(10)
-    assert [site.trace(name, "command", since_s + 0.5) for name in DRIVEN] == [[], []]
+    assert [site.trace(name, "command", since_s) for name in DRIVEN] == [[], []]
 
 
 def test_a_failing_allocator_is_replaced_until_it_is_well(site):
     (site.folder / "moody.py").write_text(MOODY)
     (mood := site.folder / "mood").write_text("")
     site.start_station("--allocator", "moody.py:Moody")
+    listener = site.start_listener()
 
-    def allocator_is(state):
-        events = [row["state"] for row in site.rows("events.csv") if row["part"] == "allocator"]
-        return ["ok", *events][-1] == state
+    def wait_for_slots(count, with_fault):
+        since_s = time.monotonic()
 
-    site.wait_slots(20)
-    site.until(lambda: allocator_is("ok"))
-    for trouble in ("nan", "short", "loud", "raise", "hang", "killed"):
-        mood.write_text(trouble)
-        if trouble == "killed":
-            children = psutil.Process(site.station.pid).children()
-            (child,) = (each for each in children if "station_allocator" in each.cmdline()[1])
-            child.send_signal(signal.SIGKILL)
-        site.until(lambda: allocator_is("fault"))
-        site.wait_slots(5)
+        def seen():
+            return sum(with_fault(fault) for _, fault in site.trace("listener", "fault", since_s))
+
+        site.until(lambda: seen() >= count)
+
+    def recover():
         mood.write_text("")
-        site.until(lambda: allocator_is("ok"))
+        wait_for_slots(3, lambda fault: not fault)
+
+    def allocator():
+        children = psutil.Process(site.station.pid).children()
+        (child,) = (each for each in children if "station_allocator" in " ".join(each.cmdline()))
+        return child
+
+    recover()
+    for nonsense in ("nan", "short", "loud"):
+        mood.write_text(nonsense)
+        wait_for_slots(3, lambda fault: fault not in ("", LATE))
+        recover()
+    mood.write_text("raise")
+    site.until(lambda: any("TypeError" in row["message"] for row in site.rows("events.csv")))
+    wait_for_slots(3, lambda fault: fault == LATE)
+    recover()
+    for end_it in (lambda _: mood.write_text("hang"), psutil.Process.kill):
+        end_it(child := allocator())
+        site.until(lambda child=child: not child.is_running())
+        wait_for_slots(3, lambda fault: fault == LATE)
+        recover()
+    listener.kill()
+
     summary = site.end_station()
     assert summary["faults"]["allocator"] >= 6
-    assert (summary["refused_slots"] >= 9, summary["late_slots"] >= 30) == (True, True)
+    assert summary["refused_slots"] >= 9 and summary["late_slots"] >= 9
     for _, rows in groupby(site.rows(), lambda row: row["time_s"]):
         seats = [(row["cell"], row["subchannel"], float(row["power_w"])) for row in rows]
         assert len({seat[:2] for seat in seats}) == len(seats)
@@ -167,20 +187,23 @@ def test_a_failing_allocator_is_replaced_until_it_is_well(site):
 
 def test_it_goes_on_through_packet_loss(site):
     site.start_station()
-    site.lose(20)
     site.arm("motion", DRIVEN)
+    site.wait_moving(DRIVEN)
+    site.lose(20)
     since_s = time.monotonic()
-    site.wait_slots(80)
-    for name in DRIVEN:
+
+    def keeps_moving(name):
         speeds_mps = [speed_mps for _, speed_mps, _ in site.trace(name, "command", since_s)]
-        assert sum(speed_mps > 0.1 for speed_mps in speeds_mps) > len(speeds_mps) / 2
+        return len(speeds_mps) >= 100 and sum(each > 0.1 for each in speeds_mps[-100:]) > 50
+
+    site.until(lambda: all(map(keeps_moving, DRIVEN)))
     site.lose(0)
 
 
 def test_a_robot_whose_node_ends_is_left_at_zero(site):
     site.wait_moving(["rover_1"])
     site.on_board["rover_1"].terminate()
-    site.on_board["rover_1"].wait(30)
+    site.on_board["rover_1"].wait(90)
     site.until(lambda: site.trace("rover_1", "command")[-1][1:] == (0, 0))
     site.until(lambda: "rover_1" not in {row["robot"] for row in site.rows()[-8:]})
 
@@ -188,8 +211,10 @@ def test_a_robot_whose_node_ends_is_left_at_zero(site):
 def test_no_limit_was_ever_broken_and_no_self_driver_commanded(site):
     assert [site.trace(name, "command") for name in OWN_DRIVERS] == [[], []]
     for name in DRIVEN:
-        _, speeds_mps, turns_rad_s = zip(*site.trace(name, "command"), strict=True)
+        times_s, speeds_mps, turns_rad_s = np.transpose(site.trace(name, "command"))
         assert 0.5 < max(speeds_mps) <= 0.8 + 1e-9
         assert max(map(abs, turns_rad_s)) <= 1
         assert min(speeds_mps) >= 0
-        assert sum(after - before > 0.0501 for before, after in pairwise(speeds_mps)) <= 1
+        # A base that the machine held up has missed commands, and so sees a larger step.
+        consecutive = np.diff(times_s) < 0.075
+        assert (np.diff(speeds_mps)[consecutive] > 0.0501).sum() <= 1

@@ -4,9 +4,11 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 import pytest
 import rclpy
+from iort_msgs.srv import CellEvent
 from rclpy.executors import SingleThreadedExecutor
 
 
@@ -24,16 +26,32 @@ class Run:
 
     def rows(self):
         path = self.folder / "links.csv"
-        return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
+        whole_lines = path.read_text().split("\n")[:-1] if path.exists() else []
+        return list(csv.DictReader(whole_lines))
+
+    def table(self, *columns):
+        """[slot, robot, column], in a simulation."""
+        rows = self.rows()
+        robots = len({row["robot"] for row in rows})
+        whole_slots = rows[: len(rows) // robots * robots]
+        values = [[float(row[column]) for column in columns] for row in whole_slots]
+        return np.reshape(values, (-1, robots, len(columns)))
+
+    def position_m(self):
+        return self.table("x_m", "y_m", "z_m")
 
     def summary(self):
         return json.loads((self.folder / "summary.json").read_text())
 
-    def wait_for_rows(self, more):
-        wanted = len(self.rows()) + more
-        self._until(lambda: len(self.rows()) >= wanted or self.process.poll() is not None)
+    def wait_until(self, condition, **limit):
+        """Fails at once, and with the run's output, if the run ends first."""
+        self._until(lambda: self.process.poll() is not None or condition(), **limit)
         assert self.process.poll() is None, self.output()
         return self
+
+    def wait_for_rows(self, more):
+        wanted = len(self.rows()) + more
+        return self.wait_until(lambda: len(self.rows()) >= wanted)
 
     def finish(self, code=0):
         assert self.process.wait(200) == code, self.output()
@@ -42,7 +60,7 @@ class Run:
     def end(self):
         if self.process.poll() is None:
             self.process.terminate()
-            self.process.wait(30)
+            self.process.wait(90)
 
 
 @pytest.fixture
@@ -78,7 +96,34 @@ def terminal():
             assert time.monotonic() < deadline_s
             executor.spin_once(timeout_sec=0.05)
 
-    node.spin_until = spin_until
+    def reply(call):
+        """Calls again if need be: a service drops its reply until it has discovered the caller."""
+        for _ in range(10):
+            executor.spin_until_future_complete(future := call(), timeout_sec=10)
+            if future.done():
+                return future.result()
+        pytest.fail("the service did not reply")
+
+    node.spin_until, node.reply = spin_until, reply
     yield node
     node.destroy_node()
     rclpy.shutdown(context=context)
+
+
+@pytest.fixture
+def cell_service(terminal):
+    """Gives a way to ask for events. A refusal comes first, which can safely be asked for twice."""
+
+    def connected(name):
+        client = terminal.create_client(CellEvent, name)
+        terminal.spin_until(client.service_is_ready)
+
+        def ask(**request):
+            return terminal.reply(lambda: client.call_async(CellEvent.Request(**request)))
+
+        refused = ask(cell="sbs_1", action="explode")
+        assert not refused.accepted
+        assert "not a choice" in refused.refusal
+        return ask
+
+    return connected

@@ -21,6 +21,10 @@ def read(run):
     return messages
 
 
+def shows_goals(picture):
+    return any(marker.ns == "goals" for marker in picture.markers)
+
+
 def test_the_bag_holds_every_slot(start):
     run = start("disaster", "--sim", "kinematic", "--lockstep", "--duration", 5, "--record")
     run.finish()
@@ -37,12 +41,12 @@ def test_after_ctrl_c_the_bag_and_the_report_have_every_slot_so_far(start, termi
     run = start("warehouse", "--sim", "kinematic", "--robots", 4, "--record")
     pictures = []
     terminal.create_subscription(MarkerArray, "/sim/iort/markers", pictures.append, 1)
-    terminal.spin_until(lambda: pictures)
+    terminal.spin_until(lambda: sum(map(shows_goals, pictures)) >= 3)
     run.wait_for_rows(4 * 10).process.send_signal(signal.SIGINT)
     slots = run.finish(code=130)["slots"]
     messages = read(run)
     assert [message.slot for message in messages["/sim/iort/links"]] == list(range(slots))
-    assert "goals" in {marker.ns for marker in messages["/sim/iort/markers"][-1].markers}
+    assert shows_goals(messages["/sim/iort/markers"][-1])
     assert f"4 robots · {slots / 10:g} s" in (run.folder / "report.html").read_text()
 
 

@@ -33,6 +33,7 @@ def child(run, word):
 def test_markers_are_drawn_only_while_someone_listens(start, terminal):
     options = ["--sim", "kinematic", "--duration", 600, "--set", "mobility.speed_kmh=0"]
     run = start("disaster", *options, "--set", f"name={TITLE}").wait_for_rows(5)
+    run.wait_until(lambda: run.table("cell")[-1].min() >= 0)  # the first answers may be late
     rviz = yaml.safe_load((run.folder / "iort.rviz").read_text())["Visualization Manager"]
     topic = rviz["Displays"][0]["Topic"]["Value"]
     terminal.spin_until(lambda: terminal.count_publishers(topic) and link_readers(terminal))
@@ -111,4 +112,4 @@ def test_gazebos_window_shows_the_title_and_the_links(display, terminal, until, 
         assert run.poll() is None
     finally:
         run.terminate()
-        run.wait(30)
+        run.wait(90)

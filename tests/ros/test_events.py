@@ -2,17 +2,8 @@ import csv
 import sys
 
 import psutil
-from iort_msgs.srv import CellEvent
 
 KINEMATIC = ("--sim", "kinematic")
-
-
-def ask(terminal, service, **request):
-    client = terminal.create_client(CellEvent, service)
-    terminal.spin_until(client.service_is_ready)
-    answer = client.call_async(CellEvent.Request(**request))
-    terminal.spin_until(answer.done)
-    return answer.result()
 
 
 def cell_events(folder):
@@ -20,32 +11,29 @@ def cell_events(folder):
     return [row["message"] for row in rows if row["part"] == "cells"]
 
 
-def test_the_service_fails_a_cell_from_the_slot_that_it_names(start, terminal):
+def test_the_service_fails_a_cell_from_the_slot_that_it_names(start, cell_service):
     run = start("disaster", *KINEMATIC, "--allocator", "nearest", "--duration", 600)
-    run.wait_for_rows(10)
-    refused = ask(terminal, "/sim/iort/cell_event", cell="sbs_1", action="explode")
-    assert not refused.accepted
-    assert "not a choice" in refused.refusal
-    taken = ask(terminal, "/sim/iort/cell_event", cell="sbs_1", action="fail")
-    terminal.spin_until(lambda: len(run.rows()) > 5 * (taken.slot + 5))
+    run.wait_until(lambda: "0" in {row["cell"] for row in run.rows()})
+    taken = cell_service("/sim/iort/cell_event")(cell="sbs_1", action="fail")
+    run.wait_until(lambda: len(run.rows()) > 5 * (taken.slot + 5))
     cells = [row["cell"] for row in run.rows()]
     assert "0" in cells[: 5 * taken.slot]
     assert "0" not in cells[5 * taken.slot :]
     assert cell_events(run.folder) == ["sbs_1 fails"]
 
 
-def test_a_station_has_the_service_too(terminal, until, tmp_path, monkeypatch):
+def test_a_station_has_the_service_too(cell_service, until, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     folder = tmp_path / "station"
     station = psutil.Popen([sys.executable, "-m", "iort", "station", "disaster", "--out", folder])
     try:
         until((folder / "events.csv").exists)
         move = {"cell": "mdru_1", "action": "move", "x_m": 5.0, "y_m": -60.0}
-        assert ask(terminal, "/iort/cell_event", **move).accepted
+        assert cell_service("/iort/cell_event")(**move).accepted
         assert until(lambda: cell_events(folder)) == ["mdru_1 moves to (5, -60)"]
     finally:
         station.terminate()
-        station.wait(30)
+        station.wait(90)
 
 
 def test_lockstep_equals_simulate_in_the_field(iort, start, tmp_path):

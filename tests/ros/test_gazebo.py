@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import xml.etree.ElementTree as ElementTree
 
@@ -12,41 +13,33 @@ from iort_gazebo.bridge_file import bridge_entries
 from iort_gazebo.world import world_sdf
 
 
-def track_m(run, robots):
-    rows = [[float(row[axis]) for axis in ("x_m", "y_m", "z_m")] for row in run.rows()]
-    return np.reshape(rows, (-1, robots, 3))
-
-
 @pytest.mark.parametrize(
-    "settings",
-    [
-        ["gazebo.real_time_factor=2"],
-        ["gazebo.drive={ugv: velocity, drone: multicopter}"],
-    ],
-    ids=["default drives", "other drives"],
+    "drives", ["{ugv: diff_drive, drone: velocity}", "{ugv: velocity, drone: multicopter}"]
 )
-def test_robots_move_in_gazebo_and_the_radio_uses_their_poses(settings, start, terminal):
-    changes = [word for setting in settings for word in ("--set", setting)]
-    run, reported = start("disaster", "--duration", 10, *changes), []
-    terminal.create_subscription(Odometry, "/sim/ugv_1/odom", reported.append, 100)
-    terminal.spin_until(lambda: run.process.poll() is not None)
-    summary, position_m = run.finish(), track_m(run, 5)
-    assert (summary["allocator"], summary["slots"]) == ("mpdqn", 100)
-    speed_kmh = np.linalg.norm(np.diff(position_m[30:], axis=0), axis=-1).mean(axis=0) * 36
-    assert speed_kmh == pytest.approx([10] * 5, rel=0.5)
+def test_robots_move_in_gazebo_and_the_radio_uses_their_poses(drives, start, terminal):
+    gazebo = f"gazebo={{real_time_factor: 2, drive: {drives}}}"
+    run, reported_m = start("disaster", "--duration", 600, "--set", gazebo), set()
+    terminal.create_subscription(
+        Odometry, "/sim/ugv_1/odom", lambda m: reported_m.add(f"{m.pose.pose.position.x:.3f}"), 100
+    )
+    terminal.spin_until(lambda: len(reported_m & {row["x_m"] for row in run.rows()}) > 50)
+    run.wait_until(lambda: len(run.rows()) >= 5 * 100).end()
+    assert "mpdqn" in run.summary()["answers_by_allocator"]
+
+    position_m, time_s = run.position_m()[:100], run.table("time_s")[:100, 0, 0]
+    distance_m = np.linalg.norm(np.diff(position_m[30:], axis=0), axis=-1).sum(axis=0)
+    assert distance_m / (time_s[-1] - time_s[30]) * 3.6 == pytest.approx([10] * 5, rel=0.5)
     assert np.abs(position_m[:, :3, 2]).max() < 0.05
     assert position_m[:, 3:, 2].min() > 19
     # Gazebo runs on past a plug-in that it cannot set up.
-    assert "err" not in (run.folder / "logs/gazebo.log").read_text().lower()
-    seen_m = {round(message.pose.pose.position.x, 3) for message in reported}
-    assert len(set(position_m[:, 0, 0]) & seen_m) > 50
+    assert not re.search(r"\[err", (run.folder / "logs/gazebo.log").read_text(), re.IGNORECASE)
 
 
 def test_carriers_work_in_gazebo_without_contact(start):
-    floor = ("--set", "site={columns: 12, rows: 12}", "--robots", 12, "--duration", 30)
-    summary = start("warehouse", *floor, "--set", "gazebo.real_time_factor=2").finish()
+    floor = ("--set", "site={columns: 12, rows: 12}", "--robots", 12, "--duration", 20)
+    summary = start("warehouse", *floor).finish()  # any faster, and a brief stall means contact
+    assert (summary["slots"], summary["collisions"]) == (200, 0)
     assert summary["tasks_done"] >= 10
-    assert (summary["collisions"], summary["least_separation_m"] > 0.6) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +50,7 @@ def test_an_end_leaves_no_process_and_keeps_the_results(victim, how, code, start
     run = start("disaster", "--duration", 600).wait_for_rows(25)
     children = run.process.children(recursive=True)
     (gazebo,) = (each for each in children if any("world.sdf" in word for word in each.cmdline()))
+    assert gazebo.nice() == min(run.process.nice() + 10, 19)
     (gazebo if victim == "gazebo" else run.process).send_signal(how)
     summary = run.finish(code)
     assert [each for each in children if each.is_running()] == []

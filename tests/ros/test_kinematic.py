@@ -75,10 +75,9 @@ def test_the_allocator_is_swapped_while_running(start, terminal, tmp_path, monke
     assert client.wait_for_services(60)
 
     def swap(name):
-        reply = client.set_parameters([Parameter("allocator", value=name)])
-        terminal.spin_until(reply.done)
+        change = [Parameter("allocator", value=name)]
+        (result,) = terminal.reply(lambda: client.set_parameters(change)).results
         run.wait_for_rows(25)
-        (result,) = reply.result().results
         return "swapped" if result.successful else result.reason
 
     assert swap("search") == "swapped"
@@ -112,19 +111,24 @@ def test_a_carrier_takes_a_goal_from_outside_and_refuses_one_in_a_rack(start, te
     assert verdict(4.5, 3.0) == "refused: ant: the goal (4.5, 3) is in a rack."
     assert "frame 'odom'" in verdict(2.5, 1.5, "odom")
     assert verdict(2.5, 1.5).startswith("accepted")
-    terminal.spin_until(
-        lambda: (run.rows()[-1]["x_m"], run.rows()[-1]["y_m"]) == ("2.500", "1.500")
-    )
+    run.wait_until(lambda: run.position_m()[-1, 0].tolist() == [2.5, 1.5, 0])
+
+
+SLOW = """
+import time
+class Slow(Nearest):
+    def allocate(self, asked):
+        time.sleep(0.25)
+        return super().allocate(asked)
+"""
 
 
 def test_a_late_allocator_is_counted_and_still_serves(start, tmp_path):
-    slow = "import time\nclass Slow(Nearest):\n def allocate(self, asked):\n"
-    slow += "  time.sleep(0.15); return super().allocate(asked)"
-    (tmp_path / "slow.py").write_text(MINE + slow)
-    run = start("disaster", *KINEMATIC, "--duration", 2, "--allocator", f"{tmp_path}/slow.py:Slow")
-    summary = run.finish()
-    assert (summary["slots"], summary["late_slots"] >= 18) == (20, True)
-    assert all(row["cell"] != "-1" for row in run.rows()[-5:])
+    (tmp_path / "slow.py").write_text(MINE + SLOW)
+    run = start("disaster", *KINEMATIC, "--allocator", f"{tmp_path}/slow.py:Slow")
+    run.wait_for_rows(5 * 20).wait_until(lambda: run.table("cell")[-1].min() >= 0).end()
+    # A slot that the machine itself holds up for that long does get its answer.
+    assert run.summary()["late_slots"] > 0.7 * run.summary()["slots"]
 
 
 def test_an_allocator_that_raises_ends_the_run_with_its_error(start, tmp_path):

@@ -14,12 +14,8 @@ pytestmark = pytest.mark.skipif(
 def test_a_launch_file_runs_gazebo_with_its_arguments(setting, allocator, start):
     arguments = ["gui:=false", f"allocator:={allocator}", "robots:=4", "seed:=9", "duration:=3"]
     summary = start(*arguments, launch=f"{setting}.launch.py").finish()
-    assert [summary[key] for key in ("allocator", "robots", "seed", "slots")] == [
-        allocator,
-        4,
-        9,
-        30,
-    ]
+    asked = {"allocator": allocator, "robots": 4, "seed": 9, "slots": 30}
+    assert {key: summary[key] for key in asked} == asked
     assert summary["distance_m"] > 2
 
 
@@ -27,7 +23,8 @@ def test_ctrl_c_ends_a_launch_and_keeps_its_results(start):
     run = start("sim:=kinematic", "scenario:=disaster_town", launch="disaster.launch.py")
     children = run.wait_for_rows(100).process.children(recursive=True)
     run.process.send_signal(signal.SIGINT)
-    assert run.finish()["robots"] == 25
+    summary = run.finish()
+    assert (summary["robots"], summary["complete"]) == (25, False)
     assert [each for each in children if each.is_running()] == []
 
 
@@ -38,7 +35,7 @@ def test_a_launch_refuses_a_bad_argument_before_anything_starts(start):
     assert not run.folder.exists()
 
 
-def test_a_launched_robot_joins_a_launched_station(start, repository, tmp_path, monkeypatch, until):
+def test_a_launched_robot_joins_a_launched_station(start, repository, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     examples = repository / "examples" / "deployment"
     scenario = f"scenario:={examples / 'yard.yaml'}"
@@ -46,7 +43,7 @@ def test_a_launched_robot_joins_a_launched_station(start, repository, tmp_path, 
     start(scenario, "name:=scout", launch="robot.launch.py")
     with subprocess.Popen([sys.executable, examples / "stand_in_robot.py", "scout"]) as base:
         try:
-            until(lambda: any(row["cell"] not in ("-1", None) for row in station.rows()))
+            station.wait_until(lambda: any(row["cell"] != "-1" for row in station.rows()))
         finally:
             base.terminate()
     station.process.send_signal(signal.SIGINT)

@@ -23,32 +23,21 @@ def assignments(keys):
     return [part for key, value in keys.items() for part in ("--set", f"{key}={json.dumps(value)}")]
 
 
-def positions_m(run):
-    """[slot, robot, 3]."""
-    rows = run.rows()
-    places_m = [[float(row[axis]) for axis in ("x_m", "y_m", "z_m")] for row in rows]
-    robots = len({row["robot"] for row in rows})
-    return np.array(places_m[: len(rows) // robots * robots]).reshape(-1, robots, 3)
-
-
 @needs_gazebo
 @pytest.mark.parametrize(
     ("setting", "allocator"), [("disaster", "nearest"), ("warehouse", "shortest")]
 )
-def test_in_gazebo_two_robots_pass_one_door_and_touch_no_wall(
-    start, tmp_path, until, setting, allocator
-):
+def test_in_gazebo_two_robots_pass_one_door_and_touch_no_wall(start, tmp_path, setting, allocator):
     keys = drawn.crossing_pair(setting, drawn.save(tmp_path)) | {"gazebo.real_time_factor": 2}
     run = start(setting, "--allocator", allocator, "--duration", 400, *assignments(keys))
     run.wait_for_rows(2)
 
     def both_are_through():
-        east_m, west_m = positions_m(run)[-1, :, 0] - drawn.DOOR_M[0]
-        return (east_m > 1 and west_m < -1) or run.process.poll() is not None
+        east_m, west_m = run.position_m()[-1, :, 0] - drawn.DOOR_M[0]
+        return east_m > 1 and west_m < -1
 
-    until(both_are_through, limit_s=400)
-    assert run.process.poll() is None, run.output()
-    position_m = positions_m(run)
+    run.wait_until(both_are_through, limit_s=400)
+    position_m = run.position_m()
     # Their bodies, less what a late command on a busy machine may press them against a wall.
     assert drawn.least_gap_m(position_m) > (0.14 if setting == "disaster" else 0.29)
     assert np.linalg.norm(position_m[:, 0] - position_m[:, 1], axis=-1).min() > 0.4
@@ -68,67 +57,68 @@ def test_an_own_node_drives_an_own_model_until_it_falls_silent(start, terminal, 
     )
     commands = terminal.create_publisher(TwistStamped, "/sim/mine/cmd_vel", 1)
     run.wait_for_rows(5)
-    assert positions_m(run)[-1, 0] == pytest.approx([1.5, 1.5, 0.2 * (sim == "gazebo")])
+    assert run.position_m()[-1, 0] == pytest.approx([1.5, 1.5, 0.2 * (sim == "gazebo")])
     timer = terminal.create_timer(0.05, lambda: commands.publish(forward))
     terminal.spin_until(lambda: places and places[-1].x > 2.5)
     timer.cancel()
-    last_m = positions_m(run.wait_for_rows(15))[-3:, 0]
-    assert (last_m == last_m[0]).all() and last_m[0, 1] == pytest.approx(1.5)
+    run.wait_for_rows(5).wait_until(lambda: not np.ptp(run.position_m()[-4:], axis=0).any())
+    x_m, y_m, _ = run.position_m()[-1, 0]
+    assert 2.5 < x_m < 10 and y_m == pytest.approx(1.5)
 
 
-def test_a_camera_stream_gets_the_links_throughput_stops_in_an_outage_and_recovers(start, terminal):
-    keys = {
-        "fleet.size": 1,
-        "cells": [{"name": "mast", "x_m": 100, "y_m": 0, "backhaul_bps_hz": 100}],
-        "radio.bandwidth_hz": 180e3,
-        "relay": [
-            {
-                "robot": "ugv_1",
-                "topic": "camera",
-                "type": "sensor_msgs/msg/CompressedImage",
-                "queue_bytes": 100_000,
-            }
-        ],
-        "events": [
-            {"time_s": 8, "cell": "mast", "action": "fail"},
-            {"time_s": 10, "cell": "mast", "action": "restore"},
-        ],
-    }
-    run = start(
-        "disaster",
-        "--sim",
-        "kinematic",
-        "--allocator",
-        "nearest",
-        "--duration",
-        15,
-        *assignments(keys),
-    )
-    frame, arrived, counts = CompressedImage(format="jpeg", data=bytes(2000)), [], []
-    camera = terminal.create_publisher(CompressedImage, "/sim/ugv_1/camera", 10)
-    terminal.create_timer(0.01, lambda: camera.publish(frame))
-    terminal.create_subscription(CompressedImage, "/sim/remote/ugv_1/camera", arrived.append, 100)
+CAMERA = {"robot": "ugv_1", "topic": "camera", "type": "sensor_msgs/msg/CompressedImage"}
+ONE_NARROW_LINK = {
+    "fleet.size": 1,
+    "cells": [{"name": "mast", "x_m": 100, "y_m": 0, "backhaul_bps_hz": 100}],
+    "radio.bandwidth_hz": 180e3,
+    "relay": [CAMERA | {"queue_bytes": 100_000}],
+}
+
+
+def test_a_camera_stream_gets_the_links_throughput_stops_in_an_outage_and_recovers(
+    start, terminal, cell_service
+):
+    options = ("--sim", "kinematic", "--allocator", "nearest", "--duration", 600)
+    run = start("disaster", *options, *assignments(ONE_NARROW_LINK))
+    frame, arrived = CompressedImage(format="jpeg", data=bytes(2000)), []
+    counts = []  # as each slot starts
     replace(topics.RELAYED, name="/sim/iort/relayed").subscribe(
         terminal, lambda m: counts.append(json.loads(m.data)["ugv_1/camera"])
     )
-    terminal.spin_until(lambda: run.process.poll() is not None)
-    total = run.finish()["relayed"]["ugv_1/camera"]
+    camera = terminal.create_publisher(CompressedImage, "/sim/ugv_1/camera", 10)
+    viewer = terminal.create_subscription(
+        CompressedImage, "/sim/remote/ugv_1/camera", arrived.append, 1000
+    )
+    ask = cell_service("/sim/iort/cell_event")
+    terminal.spin_until(lambda: counts and viewer.get_publisher_count())
+    filming = terminal.create_timer(0.01, lambda: camera.publish(frame))
 
-    # The counts of a slot's start, and the bytes that the link could carry in that slot.
-    could_bytes = np.array([float(row["throughput_bps"]) for row in run.rows()]) * 0.1 / 8
-    did_bytes = np.array([each["delivered_bytes"] for each in counts])
-    backlog_bytes = np.array([each["queued_bytes"] for each in counts])
-    for start_slot, last in ((0, 78), (100, 145)):
-        # A link is only as busy as the camera keeps it, and the camera may be discovered late.
-        idle = np.flatnonzero(backlog_bytes[start_slot:last] < could_bytes[start_slot:last])
-        first = start_slot + idle.max(initial=0) + 1
-        assert last - first >= 15
-        did, could = did_bytes[last] - did_bytes[first], could_bytes[first:last].sum()
-        assert did == pytest.approx(could, rel=0.05)
-    assert did_bytes[98] == did_bytes[83]
-    assert total["dropped_in_outage"] > 0 and total["dropped_queue_full"] > 0
+    def busy_for(slots):
+        return len(counts) > slots and all(c["queued_bytes"] > 50_000 for c in counts[-slots:])
+
+    def assert_it_gets_the_throughput():
+        terminal.spin_until(lambda: busy_for(20))
+        first, last = len(counts) - 20, len(counts) - 1
+        run.wait_until(lambda: len(run.rows()) >= last)
+        could_bytes = run.table("throughput_bps")[first:last].sum() * 0.1 / 8
+        did_bytes = counts[last]["delivered_bytes"] - counts[first]["delivered_bytes"]
+        assert did_bytes == pytest.approx(could_bytes, rel=0.05)
+
+    assert_it_gets_the_throughput()
+    failed = ask(cell="mast", action="fail").slot
+    terminal.spin_until(lambda: len(counts) > failed + 10)
+    assert counts[-1]["delivered"] == counts[failed]["delivered"]
+    assert counts[-1]["dropped_in_outage"] > 0 == counts[-1]["queued"]
+    ask(cell="mast", action="restore")
+    assert_it_gets_the_throughput()
+
+    filming.cancel()
+    terminal.spin_until(lambda: counts[-1]["queued"] == 0)
+    run.end()
+    total = run.summary()["relayed"]["ugv_1/camera"]
+    terminal.spin_until(lambda: len(arrived) >= 0.95 * total["delivered"])
+    assert arrived[-1] == frame and total["dropped_queue_full"] > 0
     assert max(each["queued_bytes"] for each in counts) <= 100_000
-    assert arrived[-1] == frame and len(arrived) == pytest.approx(total["delivered"], rel=0.05)
 
 
 @pytest.mark.parametrize(
