@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from fleets import scenario_of
 from interfaces import command_run, seconds_of
@@ -42,14 +43,14 @@ def bare_seconds(robots: int, steps: int) -> float:
         return seconds_of(*command, world.name)
 
 
-def held_pace(setting: str) -> float:
-    """Gazebo does not wait for the nodes, so its pace is lowered until they keep up."""
+def held_run(setting: str) -> dict[str, Any]:
+    """Its summary. Gazebo does not wait for the nodes, so it is slowed until they keep up."""
     pace = 0.0
     while True:
         scenario = scenario_of(setting, 100, **{"gazebo.real_time_factor": pace})
         _, summary = command_run(scenario, SLOTS, "run", "--no-gui")
         if summary["late_slots"] <= MOST_LATE_SHARE * SLOTS:
-            return summary["real_time_factor"]
+            return summary
         pace = 0.93 * summary["real_time_factor"]
 
 
@@ -70,16 +71,16 @@ def seconds_until_moving() -> float:
 
 
 def main() -> None:
-    bare_s, ours_s = (
-        min(bare_seconds(5, 1) for _ in "123"),
-        min(seconds_until_moving() for _ in "123"),
-    )
+    bare_s = min(bare_seconds(5, 1) for _ in range(3))
+    ours_s = min(seconds_until_moving() for _ in range(3))
     print(f"Robots move after {ours_s:.1f} s, {ours_s / bare_s:.2f} times a bare start and end.")
     bare_pace = 1 / (bare_seconds(100, 1100) - bare_seconds(100, 100))
     print(f"The bare world's real-time factor is {bare_pace:.3f}.")
     for setting in ("warehouse", "disaster"):
-        pace = held_pace(setting)
-        print(f"{setting}: {pace:.2f}, which is {pace / bare_pace:.1f} times that.", flush=True)
+        summary = held_run(setting)
+        pace = summary["real_time_factor"]
+        contacts = f" {summary['collisions']} collisions." if "collisions" in summary else ""
+        print(f"{setting}: {pace:.2f}, {pace / bare_pace:.1f} times that.{contacts}", flush=True)
 
 
 if __name__ == "__main__":

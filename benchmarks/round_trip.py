@@ -61,15 +61,19 @@ def main() -> None:
     for robots in (5, 100):
         scenario = scenario_of("disaster", robots)
         words = ("run", "--sim", "kinematic", "--lockstep")
-        ours_ms = command_run(scenario, TRIPS, *words, "--allocator", f"{__file__}:Instant")[1]
-        decided = command_run(scenario, TRIPS, "simulate")[1]["decision_ms_p50"]
-        ours_ms, bare = ours_ms["decision_ms_p50"], bare_ms(scenario)
+        _, instant = command_run(scenario, TRIPS, *words, "--allocator", f"{__file__}:Instant")
+        _, offline = command_run(scenario, TRIPS, "simulate")
+        share = offline["decision_ms_p50"] / 1000 / scenario.slot_s
+        ours_ms = instant["decision_ms_p50"]
         print(
-            f"{robots} robots: mpdqn takes {decided / scenario.slot_s / 1000:.1%} of a slot. "
-            f"ROS adds {ours_ms:.2f} ms, {ours_ms / bare:.2f} times a bare round trip."
+            f"{robots} robots: mpdqn takes {share:.1%} of a slot. "
+            f"ROS adds {ours_ms:.2f} ms, {ours_ms / bare_ms(scenario):.2f} times a bare round trip."
         )
 
 
 if __name__ == "__main__":
     rclpy.init()
-    echo(int(sys.argv[1])) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        echo(int(sys.argv[1]))
+    else:
+        main()

@@ -26,10 +26,10 @@ class AllocatorNode(ScenarioNode):
         super().__init__("allocator", **options)
         self._exchange = EXCHANGES[self.scenario.setting]
         given = self.declare_parameter("allocator", "").value
-        self._first = self._named(user_code.allow(given)) if given else self.scenario
-        self._allocator = make_allocator(self._first)
+        self._chosen = self._named(user_code.allow(given)) if given else self.scenario
+        self._allocator = make_allocator(self._chosen)
         self._allocator.warm_up()
-        self._chosen, self._run = self._first, ""
+        self._run = ""
         self._question: Any = None
         self._answers = self._exchange.answers.publisher(self)
         self._waiting = every(self, POLL_S, self._listen_once_heard)

@@ -32,7 +32,7 @@ class Topic:
     def of(self, robot: str) -> "Topic":
         return replace(self, name=f"{robot}/{self.name}")
 
-    def newest(self) -> "Topic":
+    def recent(self) -> "Topic":
         """For a reader that would rather skip messages than fall behind."""
         return replace(self, qos=RECENT)
 
