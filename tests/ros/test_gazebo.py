@@ -39,7 +39,7 @@ def test_carriers_work_in_gazebo_without_contact(start):
     floor = ("--set", "site={columns: 12, rows: 12}", "--robots", 12, "--duration", 20)
     summary = start("warehouse", *floor).finish()  # any faster, and a brief stall means contact
     assert (summary["slots"], summary["collisions"]) == (200, 0)
-    assert summary["tasks_done"] >= 10
+    assert summary["tasks_done"] >= 10 and summary["least_separation_m"] > 0.6
 
 
 @pytest.mark.parametrize(
