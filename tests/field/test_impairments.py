@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iort.allocator import caveats, make_allocator, weights_in_use
+from iort.allocator import make_allocator, weights_in_use
 from iort.disaster.allocators.mpdqn import POLICY
 from iort.disaster.figures import DisasterFigures
 from iort.disaster.impairments import Interruptions, Reports
@@ -96,7 +96,7 @@ def test_the_field_has_weights_that_were_trained_on_its_radio():
     trained = metadata["trained_on"]["radio"]
     assert trained == {name: plain(scenario.radio)[name] for name in trained}
     assert metadata["command"].startswith("iort train disaster_field")
-    assert caveats(scenario) == []
+    assert make_allocator(scenario).caveats() == []
     assert weights_in_use(load_scenario("disaster_town")).name == "mpdqn.npz"
 
 

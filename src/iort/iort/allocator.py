@@ -92,11 +92,6 @@ def make_allocator(scenario: Scenario) -> Allocator[Any, Any]:
         raise InputError(f"{name} cannot be made: {reason}") from error
 
 
-def caveats(scenario: Scenario) -> list[str]:
-    """Each way in which the scenario is unlike those that its allocator was made for."""
-    return make_allocator(scenario).caveats()
-
-
 def weights_in_use(scenario: Scenario) -> Path | None:
     """Found without running a user's code."""
     if allocator_name(scenario).lower() in setting_named(scenario.setting).allocators:

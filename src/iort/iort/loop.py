@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from iort.allocator import EXTERNAL, Allocator, allocator_name, make_allocator
+from iort.allocator import Allocator, make_allocator
 from iort.fleet import KinematicFleet
 from iort.scenario.keys import Scenario
 from iort.setting import Stage, setting_named
@@ -53,10 +53,3 @@ def _consult(
     answer = allocator.allocate(question)
     decision_s = time.perf_counter() - started_s
     return stage.close(answer), decision_s
-
-
-def refuse_unrunnable(scenario: Scenario, *, external_allowed: bool = False) -> None:
-    """Raises the `InputError` that a run would meet, before anything is started or written."""
-    if not (external_allowed and allocator_name(scenario) == EXTERNAL):
-        make_allocator(scenario)
-    setting_named(scenario.setting).roster(scenario)

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from iort import extras, user_code
-from iort.allocator import allocator_class, allocator_name
+from iort.allocator import allocator_class, allocator_name, make_allocator
 from iort.errors import InputError
 from iort.evaluation.jobs import admitted
 from iort.evaluation.work import chosen
-from iort.loop import refuse_unrunnable
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import parse_override
 from iort.setting import setting_named
@@ -127,8 +126,10 @@ def _entries(
 
 
 def _refuse_unrunnable(scenario: Scenario, shared: bool) -> None:
+    """Raises the `InputError` that a run would meet, before anything is started or written."""
     try:
-        refuse_unrunnable(scenario)
+        make_allocator(scenario)
+        setting_named(scenario.setting).roster(scenario)
     except InputError as error:
         if not (shared and "allocator.settings" in str(error)):
             raise
