@@ -24,7 +24,7 @@ from iort.disaster.allocators.mpdqn import Mpdqn
 from iort.disaster.allocators.rounds import Verdict
 from iort.disaster.allocators.search import Search
 from iort.disaster.contract import Observation, validated
-from iort.disaster.learners.sites import Sites, random_snapshot
+from iort.disaster.learners.sites import Sites, random_snapshots
 from iort.disaster.network import network_of, snapshot
 from iort.disaster.setting import SETTING
 from iort.loop import run_slots
@@ -64,9 +64,12 @@ class ActorAlone(Mpdqn):
 
 @dataclass
 class Result:
-    efficiency: np.ndarray  # for each snapshot or slot
+    efficiency: np.ndarray  # for each snapshot or run
     qos_share: float
     cpu_ms: float
+
+    def share_of(self, other: "Result") -> float:
+        return float(self.efficiency.mean() / other.efficiency.mean())
 
 
 def allocator(name: str, changes: Changes | None = None) -> Allocator[Any, Any]:
@@ -93,24 +96,31 @@ def on_snapshots(solver: Allocator[Any, Any], observations: Iterable[Observation
 class Timed(Allocator[Any, Any]):
     """Counts CPU time, which a busy machine does not stretch."""
 
-    def __init__(self, inner: Allocator[Any, Any]) -> None:
-        self._inner = inner
+    def __init__(self, first: Allocator[Any, Any], later: Allocator[Any, Any]) -> None:
+        self._first, self._later = first, later
         self.cpu_ms: list[float] = []
 
     def allocate(self, observation: Observation) -> Any:
         started_s = time.process_time()
-        answer = self._inner.allocate(observation)
+        answer = (self._later if observation.slot else self._first).allocate(observation)
         self.cpu_ms.append((time.process_time() - started_s) * 1000)
         return answer
 
 
 def in_loop(
-    name: str, preset: str, seeds: Iterable[int], duration_s: float, changes: Changes | None = None
+    name: str,
+    preset: str,
+    seeds: Iterable[int],
+    duration_s: float,
+    changes: Changes | None = None,
+    first: str | None = None,
 ) -> Result:
+    """`first` names another allocator for the first slot, which keeps its default settings."""
     rows = []
     for seed in seeds:
         scenario = load_scenario(preset, {"seed": seed, "duration_s": duration_s})
-        timed = Timed(allocator(name, {"seed": seed, **(changes or {})}))
+        solver = allocator(name, {"seed": seed, **(changes or {})})
+        timed = Timed(allocator(first, {"seed": seed}) if first else solver, solver)
         figures = SETTING.figures(scenario)
         for outcome in run_slots(scenario, timed):
             figures.add(outcome.links, outcome.motion)
@@ -139,7 +149,7 @@ def new_layouts(size: str) -> list[Observation]:
         fibre_share=0,
     )
     rng = generator(0, Stream.START)
-    return [random_snapshot(scenario, sites, rng) for _ in range(SNAPSHOTS[size])]
+    return [next(random_snapshots(scenario, sites, rng)) for _ in range(SNAPSHOTS[size])]
 
 
 def read_vectors(path: Path) -> tuple[list[Observation], np.ndarray]:

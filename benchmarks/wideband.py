@@ -45,9 +45,13 @@ def mean_figures(preset: str, report: str, aim: float) -> np.ndarray:
     return np.mean(rows, axis=0)
 
 
-if __name__ == "__main__":
+def main() -> None:
     for name in ("disaster", "disaster_town"):
         results = [mean_figures(name, *case) for case in CASES]
         for (kind, multiple), (efficiency, qos) in zip(CASES, results, strict=True):
             share = efficiency / results[0][0]
             print(f"{name:14} {kind:16} QoS x {multiple}: efficiency {share:.1%}, at QoS {qos:.1%}")
+
+
+if __name__ == "__main__":
+    main()

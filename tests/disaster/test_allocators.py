@@ -10,9 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from iort.allocator import allocator_class, make_allocator
+from iort.arrays import sum_by_index
 from iort.disaster import links
 from iort.disaster.allocators.admission import serving_order
 from iort.disaster.allocators.mpdqn import POLICY
+from iort.disaster.allocators.problem import problem_of
+from iort.disaster.allocators.starts import starts
 from iort.disaster.contract import Allocation, validated
 from iort.disaster.network import Network, snapshot
 from iort.errors import InputError
@@ -141,7 +144,7 @@ def test_optimum_is_no_worse_than_a_grid_of_every_seat_and_power(seed, changes):
     for seats in permutations(range(4), 3):
         cell, subchannel = np.divmod(np.broadcast_to(seats, power_w.shape), 2)
         met, efficiency = outcome(Allocation(cell, subchannel, power_w), observation)
-        valid = (links.sum_by_index(power_w, cell, 2) <= observation.power_budget_w).all(axis=1)
+        valid = (sum_by_index(power_w, cell, 2) <= observation.power_budget_w).all(axis=1)
         count = met.sum(axis=1) * valid
         best = max(best, (count.max(), efficiency[valid & (count == count.max())].max()))
     _, met, efficiency = solved("optimum", observation)
@@ -228,6 +231,18 @@ def test_robots_of_a_failed_cell_are_served_in_the_same_slot():
         last_power_w=before.power_w,
     )
     assert solved("mpdqn", after)[1].all()
+
+
+def test_no_start_repeats_another_and_the_last_answer_is_the_first():
+    observation = observed(gains((3, 2, 2)))
+    last = solved("search", observation)[0]
+    past = {f"last_{name}": getattr(last, name) for name in ("cell", "subchannel", "power_w")}
+    problem = problem_of(replace(observation, **past))
+    plans = starts(problem, 100, np.random.default_rng(0))
+    assert len(np.unique(plans.option, axis=0)) == len(plans) > 1
+    first = problem.allocation(plans.option[0], plans.power_w[0])
+    assert (first.cell == last.cell).all()
+    assert (first.subchannel == last.subchannel).all()
 
 
 def test_optimum_refuses_a_large_fleet_before_the_run_and_in_it():

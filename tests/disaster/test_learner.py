@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from iort.cli.main import main
 from iort.disaster.allocators import mpdqn
 from iort.disaster.allocators.features import FEATURES
+from iort.disaster.learners.sites import Sites
 from iort.loop import run_slots
 from iort.perceptron import random_layers
 from iort.scenario.loading import load_scenario
@@ -73,6 +74,17 @@ def test_q_sees_only_its_own_actions_parameter():
         lambda parameter: mpdqn.q_value(q, action, parameter, torch.cat), torch.zeros(4, 1)
     )[..., 0]
     assert ((slopes != 0) == torch.eye(4, dtype=torch.bool)).all()
+
+
+def test_only_a_move_that_gains_has_a_next_state():
+    networks = load_weights(mpdqn.Mpdqn.shipped_weights, mpdqn.POLICY).networks
+    settings = MpdqnSettings(sites=Sites(cells=(4, 4), subchannels=(4, 4)))
+    learner = MpdqnLearner(load_scenario("disaster"), settings)
+    transitions = learner.episode(networks, 0.0, np.random.default_rng(0))
+    gains, goes_on = transitions["reward_bps_hz"] > 0, transitions["next_allowed"].any(axis=1)
+    assert goes_on[gains].any()
+    assert (~gains).any()
+    assert not goes_on[~gains].any()
 
 
 class KnownAnswer(MpdqnLearner):

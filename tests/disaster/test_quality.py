@@ -38,14 +38,14 @@ def test_share_of_optimum_on_new_layouts():
     best = results["optimum"]
     for name, share in (("mpdqn", 0.99), ("search", 0.98)):
         assert results[name].qos_share == best.qos_share
-        assert results[name].efficiency.mean() >= share * best.efficiency.mean()
+        assert results[name].share_of(best) >= share
         assert (results[name].efficiency <= best.efficiency * 1.001).all()
 
 
 def test_the_running_loop_keeps_most_of_optimum():
     mpdqn, optimum = (bench.in_loop(name, "disaster", [0, 1], 2) for name in ("mpdqn", "optimum"))
     assert mpdqn.qos_share == optimum.qos_share == 1
-    assert mpdqn.efficiency.mean() >= 0.97 * optimum.efficiency.mean()
+    assert mpdqn.share_of(optimum) >= 0.97
 
 
 @pytest.mark.parametrize("stress", bench.STRESSES)
@@ -54,10 +54,10 @@ def test_mpdqn_keeps_up_with_search_where_other_limits_bind(stress):
     results = bench.compare(("search", "mpdqn"), bench.first_slots("disaster", 25, changes))
     assert results["mpdqn"].qos_share >= results["search"].qos_share
     # Both are random searches, and either may miss the optimum on one snapshot of these few.
-    assert results["mpdqn"].efficiency.mean() >= 0.997 * results["search"].efficiency.mean()
+    assert results["mpdqn"].share_of(results["search"]) >= 0.997
 
 
 def test_the_shipped_q_network_picks_better_moves_than_the_estimate():
     observations = bench.first_slots("disaster_town", 30)
     results = bench.compare(("search", "mpdqn"), observations, {"allocator.settings.rounds": 2})
-    assert results["mpdqn"].efficiency.mean() > results["search"].efficiency.mean()
+    assert results["mpdqn"].share_of(results["search"]) > 1

@@ -27,7 +27,7 @@ def caveats(scenario: DisasterScenario, trained_on: Mapping[str, Any]) -> list[s
         "spacing_m": [scenario.site.radius_m * math.sqrt(math.pi / cells)],
         "qos_bps_hz": needs.tolist(),
     }
-    trained = trained_on.get("radio", radio)
+    trained = {**radio, **trained_on.get("radio", {})}
     other = ", ".join(f"radio.{key}" for key in _FIXED_IN_TRAINING if radio[key] != trained[key])
     changed = [f"The weights were trained with another {other}."] if other else []
     return outside_ranges(values, trained_on) + changed

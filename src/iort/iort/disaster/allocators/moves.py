@@ -11,7 +11,7 @@ from iort.arrays import Bools, Floats, Ints
 from iort.disaster.allocators.prospects import Prospects, prospects_of
 from iort.disaster.allocators.water_filling import Filled
 
-MOVES_PER_ROBOT = 5
+MOVES_PER_ROBOT = 3
 _FORBIDDEN_BPS_HZ = -1e12
 
 

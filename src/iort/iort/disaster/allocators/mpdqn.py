@@ -15,8 +15,8 @@ from iort.disaster.allocators.features import FEATURE_VERSION, FEATURES, feature
 from iort.disaster.allocators.moves import Moves
 from iort.disaster.allocators.rounds import Verdict
 from iort.disaster.allocators.search import Search
+from iort.disaster.scenario import DisasterScenario
 from iort.perceptron import Array, Layers, Networks, forward
-from iort.scenario.keys import Scenario
 from iort.weights import NetworkShape, PolicyKind, load_weights
 
 POLICY = PolicyKind(
@@ -58,10 +58,11 @@ def judged(networks: Networks, moves: Moves) -> Verdict:
 class Mpdqn(Search):
     """The search, with Q to judge its moves and the actor to give each its power."""
 
+    scenario: DisasterScenario
     shipped_weights = Path(__file__).with_name("mpdqn.npz")
     field_weights = Path(__file__).with_name("mpdqn_field.npz")
 
-    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+    def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         path = self.weights_file(scenario) or self.shipped_weights
         self._weights = load_weights(path, POLICY)
@@ -74,8 +75,7 @@ class Mpdqn(Search):
         return super().weights_file(scenario)
 
     def caveats(self) -> list[str]:
-        scenario: Any = self.scenario
-        return caveats(scenario, self._weights.metadata.get("trained_on", {}))
+        return caveats(self.scenario, self._weights.metadata.get("trained_on", {}))
 
     def judge(self, moves: Moves) -> Verdict:
         return judged(self._weights.networks, moves)

@@ -13,9 +13,9 @@ class Nearest(Allocator[Observation, Allocation]):
     observes = "which cells are nearest"
 
     def allocate(self, observation: Observation) -> Allocation:
-        robots, cells, subchannels = observation.gain.shape
+        robots, _, subchannels = observation.heard_gain.shape
         answer = Allocation.nobody(robots)
-        free = np.ones((cells, subchannels), dtype=bool) & (observation.power_budget_w > 0)[:, None]
+        free = np.repeat(observation.power_budget_w[:, None] > 0, subchannels, axis=1)
         for robot in serving_order(observation):
             heard = observation.heard_cell[robot]
             open_seats = np.argwhere(free[heard] & (observation.heard_gain[robot] > 0))

@@ -25,8 +25,9 @@ from iort.errors import InputError
 MAX_ASSIGNMENTS = 250_000
 TOLERANCE = 1e-4  # relative, over `_BLOCK` iterations
 _BLOCK, _MAX_BLOCKS = 10, 30
-_CHUNK = 512
+_SOLVED_AT_ONCE, _CLIMBED_AT_ONCE = 2048, 512  # assignments; these bound the memory
 _LEADERS = 16
+_PRECIOUS_BPS_HZ = 100.0
 _ANY_COST_BPS_HZ = 1e9
 
 
@@ -99,10 +100,10 @@ def _carried(problem: Problem, option: Ints, need_bps_hz: Floats) -> tuple[Ints,
 def _feasible(problem: Problem, option: Ints, need_bps_hz: Floats) -> Plans:
     """Those that can meet their needs, each at the least powers that do."""
     fits, power_w = np.zeros(len(option), dtype=bool), np.zeros(option.shape)
-    for rows in _chunks(np.arange(len(option)), 4 * _CHUNK):
-        fits[rows], power_w[rows] = _least_powers(
-            Coupling(problem, option[rows]), need_bps_hz[rows]
-        )
+    for first in range(0, len(option), _SOLVED_AT_ONCE):
+        rows = slice(first, first + _SOLVED_AT_ONCE)
+        coupling = Coupling(problem, option[rows])
+        fits[rows], power_w[rows] = _least_powers(coupling, need_bps_hz[rows])
     return replace(Plans.of(problem, option[fits], power_w[fits]), need_bps_hz=need_bps_hz[fits])
 
 
@@ -110,50 +111,50 @@ def _least_powers(coupling: Coupling, need_bps_hz: Floats) -> tuple[Bools, Float
     """Solves `power = need's SINR * disturbance(power) / gain`, which is linear."""
     problem, identity = coupling.problem, np.eye(need_bps_hz.shape[1])
     quiet_w = sinr_for(need_bps_hz) / coupling.gain_per_w
-    cross_gain = problem.gain_per_w.reshape(len(identity), -1)[
-        problem.robot[:, None],
-        problem.option_at(
-            problem.robot[:, None], coupling.own_cell[:, None], coupling.subchannel[:, None]
-        ),
-    ]
+    listener = problem.robot[:, None]
+    sender = problem.option_at(listener, coupling.own_cell[:, None], coupling.subchannel[:, None])
+    cross_gain = problem.gain_per_w.reshape(len(identity), -1)[listener, sender]
     shares = coupling.subchannel[..., None] == coupling.subchannel[:, None]
     system = identity - quiet_w[..., None] * cross_gain * shares * (1 - identity)
     solvable = np.linalg.det(system) > 0
     system[~solvable] = identity
     power_w = np.linalg.solve(system, quiet_w[..., None])[..., 0] * (need_bps_hz > 0)
-    load_bps_hz = coupling.by_cell(need_bps_hz)
-    within = (load_bps_hz <= problem.bookable_bps_hz) & (
-        coupling.by_cell(power_w) <= problem.budget_w
-    )
+    within = coupling.by_cell(need_bps_hz) <= problem.bookable_bps_hz
+    within &= coupling.by_cell(power_w) <= problem.budget_w
     return solvable & (power_w >= 0).all(axis=1) & within.all(axis=1), power_w
 
 
 def _best(problem: Problem, plans: Plans) -> Plans:
     """The one plan with the highest efficiency."""
     efficiency, record = np.zeros(len(plans)), 0.0
-    climbed, pending = plans[np.arange(len(plans))], np.arange(len(plans))
+    climbed, pending = plans.copy(), np.arange(len(plans))
     coupling = Coupling(problem, plans.option)
     while len(pending):
         headroom = _headroom_bps_hz(coupling, plans, record or plans.price[0])
         pending = pending[np.argsort(-headroom[pending])]
         if record:
             pending = pending[headroom[pending] > 0]
-        rows, pending = np.split(pending, [_CHUNK if record else _LEADERS * 4])
+        rows, pending = np.split(pending, [_CLIMBED_AT_ONCE if record else _LEADERS * 4])
         if len(rows):
             climbed[rows], efficiency[rows] = _climbed(problem, plans[rows], plans[rows])
             record = max(efficiency.max(), TINY)
 
-    leaders, robots = np.argsort(-efficiency)[:_LEADERS], len(problem.robot)
-    again = climbed[np.repeat(leaders, robots + 1)]
+    leaders = np.argsort(-efficiency)[:_LEADERS]
+    return _best_of_restarts(problem, climbed[leaders], plans.power_w[leaders])
+
+
+def _best_of_restarts(problem: Problem, leaders: Plans, least_w: Floats) -> Plans:
+    robots = len(problem.robot)
+    leader = np.repeat(np.arange(len(leaders)), robots + 1)
+    again, least_w = leaders[leader], least_w[leader]
     # One start keeps its place. In each other, one robot's seat is precious, so the rest back off.
     favoured = np.tile(np.eye(robots + 1, robots, -1, dtype=bool), (len(leaders), 1))
-    least_w = plans.power_w[np.repeat(leaders, robots + 1)]
     restarts = favoured.any(axis=1, keepdims=True)
     quiet = 1 / Coupling(problem, again.option).disturbance(least_w)
     start = replace(
         again,
         power_w=np.where(restarts, least_w, again.power_w),
-        hurt=np.where(restarts, favoured * quiet * 100, again.hurt),
+        hurt=np.where(restarts, favoured * quiet * _PRECIOUS_BPS_HZ, again.hurt),
     )
     final, efficiency = _climbed(problem, start, again)
     return final[efficiency.argmax(axis=0, keepdims=True)]
@@ -174,7 +175,7 @@ def _headroom_bps_hz(coupling: Coupling, plans: Plans, efficiency: float) -> Flo
 
 def _climbed(problem: Problem, start: Plans, known: Plans) -> tuple[Plans, Floats]:
     """The best powers met on the way up from `start`. `known` has powers that meet the needs."""
-    best = known[np.arange(len(known))]
+    best = known.copy()
     efficiency = Coupling(problem, known.option).outcome(known.power_w)[1]
     plans, rows, before = start, np.arange(len(start)), np.zeros(len(start))
     for block in range(_MAX_BLOCKS):
@@ -182,17 +183,11 @@ def _climbed(problem: Problem, start: Plans, known: Plans) -> tuple[Plans, Float
         filled = fill(problem, plans, _BLOCK, settling, max_spend_bps_hz=_ANY_COST_BPS_HZ)
         kept = meets_qos(filled.rate_bps_hz, plans.need_bps_hz).all(axis=1)
         better = np.flatnonzero(kept & (filled.efficiency > efficiency[rows]))
-        best[rows[better]], efficiency[rows[better]] = (
-            filled.plans[better],
-            filled.efficiency[better],
-        )
+        best[rows[better]] = filled.plans[better]
+        efficiency[rows[better]] = filled.efficiency[better]
         moving = abs(filled.efficiency - before) > TOLERANCE * before
         going = np.flatnonzero(moving | (~kept & (filled.efficiency > efficiency.max())))
         if not len(going):
             break
         plans, rows, before = filled.plans[going], rows[going], filled.efficiency[going]
     return best, efficiency
-
-
-def _chunks(rows: Ints, size: int) -> list[Ints]:
-    return [rows[first : first + size] for first in range(0, len(rows), size)]

@@ -40,6 +40,9 @@ class Plans:
     def __getitem__(self, rows: Ints | slice) -> "Plans":
         return Plans(**{name: values[rows] for name, values in vars(self).items()})
 
+    def copy(self) -> "Plans":
+        return self[np.arange(len(self))]
+
     def __setitem__(self, rows: Ints, plans: "Plans") -> None:
         for name, values in vars(self).items():
             values[rows] = getattr(plans, name)
@@ -97,6 +100,11 @@ class Coupling:
         """For each seat, what a watt sent there costs the robots of other cells."""
         heard = sums_at(self._cross_seat, self._cross_gain * hurt[..., None], self.seats)
         return heard + self.problem.toll
+
+    def harm_bend(self, hurt: Floats, power_w: Floats) -> Floats:
+        """For each seat, the scale of the change in `harm` with each further watt."""
+        bend = self._cross_gain**2 * (hurt / self.disturbance(power_w))[..., None]
+        return sums_at(self._cross_seat, bend, self.seats)
 
     def within_budget(self, power_w: Floats) -> tuple[Floats, Floats]:
         """The powers scaled to fit, and the share of its budget that each [plan, cell] asked."""

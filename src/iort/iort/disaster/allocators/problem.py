@@ -81,6 +81,12 @@ class Problem:
         """An option in nowhere if the robot does not hear that cell."""
         return self._rank.ravel()[robot * self.cells + cell] * self.subchannels + subchannel
 
+    def handovers_bps_hz(self, option: Ints) -> Floats:
+        """[plan]: the cost of the handovers in `option` [plan, robot]."""
+        if self.handover_bps_hz is None:
+            return np.zeros(len(option))
+        return self.handover_bps_hz[self.robot, option // self.subchannels].sum(axis=-1)
+
     def narrowed(self, heard: int) -> "Problem":
         """With only each robot's nearest cells: that many, or enough to seat everyone."""
         option = self.option_at(self.robot, self.admitted_cell, np.zeros_like(self.robot))
@@ -118,15 +124,11 @@ def problem_of(
     best_snr = (gain_per_w * usable).max(axis=-1, initial=0) * budget_w[heard_cell]
     best_bps_hz = np.minimum(np.log1p(best_snr) / np.log(2), backhaul_bps_hz[heard_cell])
 
-    qos_bps_hz, audible = observation.qos_bps_hz, best_snr > 0
-    hopeless = ~(best_bps_hz >= qos_bps_hz[:, None]).any(axis=-1)
-    need_bps_hz = np.where(hopeless, 0.0, qos_bps_hz)
-    # With too few seats, a robot whose turn has come is sent something, even at a loss.
+    audible = best_snr > 0
     crowded = audible.any(axis=-1).sum() > np.count_nonzero(budget_w) * usable.shape[-1]
     crowded |= not budget_w[:-1].all()  # so it is while a cell is down, which strands its robots
-    least_bps_hz = np.minimum(_TOKEN_BPS_HZ * crowded, best_bps_hz.max(axis=-1, initial=0) / 2)
-    least_bps_hz = np.where(need_bps_hz > 0, np.minimum(least_bps_hz, need_bps_hz), least_bps_hz)
-    need_bps_hz = np.maximum(need_bps_hz, least_bps_hz)
+    most_bps_hz = best_bps_hz.max(axis=-1, initial=0)
+    need_bps_hz, least_bps_hz = _needs_bps_hz(observation.qos_bps_hz, most_bps_hz, crowded)
 
     reachable = audible & (best_bps_hz >= need_bps_hz[:, None])
     order = serving_order(observation, best_snr.max(axis=-1, initial=0))
@@ -136,21 +138,17 @@ def problem_of(
     if not len(index):
         return None
 
-    margin, toll = _MARGIN if heard_cell.shape[1] >= cells else _MARGIN_FOR_UNHEARD, 0.0
-    if heard_cell.shape[1] < cells and len(heard_cell) > LARGE_FLEET:
-        margin = _MARGIN_FOR_MANY_UNHEARD
-        toll = _TOLL_BPS_HZ * float(np.median(gain_per_w[:, -1].mean(axis=-1)))
-
     def with_nowhere(values: np.ndarray, filler: float) -> np.ndarray:
         return np.concatenate([values[index], np.full_like(values[index, :1], filler)], axis=1)
 
+    margin, toll = _margin_and_toll(gain_per_w, cells)
     last_cell = observation.last_cell[index]
     elsewhere = heard_cell != observation.last_cell[:, None]
     # A robot with no cell, or one that it can no longer use, has no choice but to go.
     could_stay = (~elsewhere & audible).any(axis=1, keepdims=True)
     handover_bps_hz = with_nowhere(handover_cost_bps_hz * (elsewhere & could_stay), 0)
     return Problem(
-        fleet_size=len(qos_bps_hz),
+        fleet_size=len(need_bps_hz),
         fleet_index=index,
         heard_cell=with_nowhere(heard_cell, cells),
         gain_per_w=np.maximum(with_nowhere(gain_per_w, 0), TINY),
@@ -170,3 +168,25 @@ def problem_of(
         backhaul_bps_hz=backhaul_bps_hz,
         bookable_bps_hz=np.minimum(np.append(bookable_bps_hz, 1.0), _MAX_BACKHAUL_BPS_HZ),
     )
+
+
+def _needs_bps_hz(qos_bps_hz: Floats, most_bps_hz: Floats, crowded: bool) -> tuple[Floats, Floats]:
+    """Each robot's need, and the least that it gets. `most_bps_hz` is its rate at best.
+
+    With too few seats, a robot whose turn has come is sent something, even at a loss.
+    """
+    need_bps_hz = np.where(most_bps_hz >= qos_bps_hz, qos_bps_hz, 0.0)
+    least_bps_hz = np.minimum(_TOKEN_BPS_HZ * crowded, most_bps_hz / 2)
+    least_bps_hz = np.where(need_bps_hz > 0, np.minimum(least_bps_hz, need_bps_hz), least_bps_hz)
+    return np.maximum(need_bps_hz, least_bps_hz), least_bps_hz
+
+
+def _margin_and_toll(gain_per_w: Floats, cells: int) -> tuple[float, float]:
+    """The defences against cells that are beyond a robot's list."""
+    robots, heard, _ = gain_per_w.shape
+    if heard >= cells:
+        return _MARGIN, 0.0
+    if robots <= LARGE_FLEET:
+        return _MARGIN_FOR_UNHEARD, 0.0
+    faintest_per_w = float(np.median(gain_per_w[:, -1].mean(axis=-1)))
+    return _MARGIN_FOR_MANY_UNHEARD, _TOLL_BPS_HZ * faintest_per_w

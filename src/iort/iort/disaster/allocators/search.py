@@ -15,24 +15,21 @@ from iort.disaster.allocators.rounds import Verdict, offspring, score_of
 from iort.disaster.allocators.starts import starts
 from iort.disaster.allocators.water_filling import fill
 from iort.disaster.contract import Allocation, Observation
-from iort.disaster.scenario import Radio
-from iort.scenario.keys import Scenario
+from iort.disaster.scenario import DisasterScenario
 from iort.scenario.schema import key
 
-START_ITERATIONS = 8
-CHILD_ITERATIONS = 5
-_PARENT_ITERATIONS = 2
+_START_ITERATIONS = 5
+_CHILD_ITERATIONS = 4
 _FINALISTS = 4
-_STRICT = 30.0
+_STRICT = 30.0  # multiplies the weight of unmet needs, in a second search
 _TIGHT_START_BONUS = 0.5  # a start with fewer cells on looks worse at first than it will end
 
-# Rows are robots, starts, lineages in the first round and in the last, rounds, the brood, and the
-# nearest cells that a robot may move to. Other fleets fall between the rows. From cold, each row
-# fits a slot of 0.1 s.
+# A row is robots, starts, lineages in the first round and in the last, rounds, brood and heard.
+# Other fleets fall between the rows. From cold, each row fits a slot of 0.1 s.
 _COLD_EFFORT = np.array(
     [
         (5, 96, 48, 24, 8, 4, 64),
-        (25, 40, 20, 4, 16, 4, 64),
+        (25, 40, 20, 4, 20, 4, 64),
         (100, 12, 5, 1, 18, 3, 32),
         (1000, 1, 1, 1, 5, 1, 6),
     ]
@@ -56,9 +53,9 @@ class SearchSettings:
 @dataclass(frozen=True)
 class Effort:
     starts: int
-    lineages: Ints  # [round]
-    brood: int
-    heard: int
+    lineages: Ints  # [round]: how many of the starts are still being improved
+    brood: int  # a lineage's children in each round
+    heard: int  # a robot moves among this many of its nearest cells
 
     @classmethod
     def of(cls, problem: Problem, settings: SearchSettings) -> "Effort":
@@ -82,10 +79,10 @@ class Search(Allocator[Observation, Allocation]):
 
     observes = "every heard gain, backhaul, and its last answer"
 
-    def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
+    def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._settings = allocator_settings(scenario, SearchSettings)
-        self._radio: Radio = scenario.radio  # type: ignore[attr-defined]
+        self._radio = scenario.radio
         self._answered: tuple[Observation, Allocation] | None = None
 
     def judge(self, moves: Moves) -> Verdict:
@@ -125,27 +122,23 @@ class Search(Allocator[Observation, Allocation]):
     def _finalists(self, whole: Problem, effort: Effort, strictness: float = 1.0) -> Plans:
         """A lineage goes on from its best child even if that is worse, and keeps its record."""
         problem = whole.narrowed(effort.heard)
-        filled = fill(problem, starts(problem, effort.starts, self.rng), START_ITERATIONS)
-        records = _Records(filled.plans, filled.merit(strictness))
+        filled = fill(problem, starts(problem, effort.starts, self.rng), _START_ITERATIONS)
+        records = _Records(filled.plans.copy(), filled.merit(strictness))
         handicap = _TIGHT_START_BONUS * np.log1p(filled.coupling.circuit_w())
-        lineage, plans = np.arange(effort.starts), filled.plans
+        lineage = head = np.arange(len(filled.plans))  # a head is a lineage's row in `filled`
         for done, width in enumerate(effort.lineages):
             standing = records.merit - handicap * (1 - done / len(effort.lineages))
             survivors = np.argsort(-standing[lineage])[:width]
             lineage = lineage[survivors]
-            parents = fill(problem, plans[survivors], _PARENT_ITERATIONS)
-            records.offer(lineage, parents.plans, parents.merit(strictness))
-
-            moves = list_moves(parents)
+            moves = list_moves(filled[head[survivors]])
             brood = offspring(moves, self.judge(moves), effort.brood, self.rng)
-            children = fill(problem, brood, CHILD_ITERATIONS)
-            merit = children.merit(strictness)
-            best = merit.reshape(len(lineage), -1).argmax(axis=1)
-            best += effort.brood * np.arange(len(lineage))
-            plans = children.plans[best]
-            records.offer(lineage, plans, merit[best])
+            filled = fill(problem, brood, _CHILD_ITERATIONS)
+            merit = filled.merit(strictness)
+            head = merit.reshape(len(lineage), -1).argmax(axis=1)
+            head += effort.brood * np.arange(len(lineage))
+            records.offer(lineage, filled.plans, head, merit[head])
         best = records.plans[np.argsort(-records.merit)[:_FINALISTS]]
-        nowhere = best.option >= problem.no_option  # it ends the list, however long that is
+        nowhere = best.option >= problem.no_option  # it ends a list, however long that is
         return replace(best, option=best.option + nowhere * (whole.no_option - problem.no_option))
 
 
@@ -156,10 +149,7 @@ class _Records:
     plans: Plans
     merit: Floats
 
-    def __post_init__(self) -> None:
-        self.plans = self.plans[np.arange(len(self.plans))]  # a copy, to write in
-
-    def offer(self, lineage: Ints, plans: Plans, merit: Floats) -> None:
+    def offer(self, lineage: Ints, plans: Plans, row: Ints, merit: Floats) -> None:
         better = np.flatnonzero(merit > self.merit[lineage])
-        self.plans[lineage[better]] = plans[better]
+        self.plans[lineage[better]] = plans[row[better]]
         self.merit[lineage[better]] = merit[better]

@@ -13,11 +13,12 @@ _SMALL_FLEET = 12  # up to here, a fresh start can overtake the last answer with
 _LEAST_COVERAGE_WEIGHT = 0.01  # bit/s/Hz of backhaul for each doubling of one robot's gain
 _COVERAGE_SPAN = 150.0  # the most, over the least
 _USEFUL_BPS_HZ = 8.0  # for each subchannel: more backhaul than this is seldom filled
+_PROTECTED_SHARE = 0.7  # of the cells just opened: they are the last to be closed again
 _RESEATED = 1.5  # robots, on average, in each variation of the last answer
 
 
 def starts(problem: Problem, count: int, rng: np.random.Generator) -> Plans:
-    """If there was a last slot, its answer is the first plan, and others are variations of it."""
+    """Up to `count` different plans. The last slot's answer is the first, and others vary it."""
     robots = len(problem.robot)
     last = problem.option_at(problem.robot, problem.last_cell, problem.last_subchannel)
     seat, usable = problem.option_seat[problem.robot, last], problem.usable.reshape(robots, -1)
@@ -32,6 +33,7 @@ def starts(problem: Problem, count: int, rng: np.random.Generator) -> Plans:
     if stranded.any():
         nobody = np.full_like(option[stranded], problem.no_option)
         option[stranded] = _seated(problem, admitted, nobody, rng)
+    option = np.array(list({row.tobytes(): row for row in option}.values()))
     return Plans.of(problem, option, np.where(option == last, problem.last_power_w, 0.0))
 
 
@@ -39,14 +41,14 @@ def _varied(problem: Problem, last: Ints, keeps: Bools, rng: np.random.Generator
     """Options on varied sets of cells. `keeps` [plan, robot] marks the last ones that hold."""
     (count, robots), up = keeps.shape, problem.budget_w > 0
     on, opened = np.tile(up, (count, 1)), np.zeros((count, problem.cells), dtype=bool)
-    heirs = 0
-    if keeps.any():
+    was_on = np.bincount(problem.last_cell[keeps[0]], minlength=problem.cells) > 0
+    heirs = 0  # the first plans, which start from the last cells and open one more
+    if was_on.any():
         heirs = count if robots > _SMALL_FLEET else 1 + count // 4
-        was_on = np.bincount(problem.last_cell[keeps[0]], minlength=problem.cells) > 0
         draw = rng.random((heirs, problem.cells)) * (up & ~was_on)
         opened[:heirs] = (draw == draw.max(axis=1, keepdims=True)) & (draw > 0)
         on[:heirs] = was_on | opened[:heirs]
-    on = _thinned(problem, on, opened & (rng.random((count, 1)) < 0.7), rng)
+    on = _thinned(problem, on, opened & (rng.random((count, 1)) < _PROTECTED_SHARE), rng)
     if heirs:
         on[0] = was_on
     keeps &= on[:, problem.last_cell]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from iort.arrays import Bools, Floats
+from iort.arrays import Bools, Floats, Ints
 from iort.disaster.allocators.plans import Coupling, Plans
 from iort.disaster.allocators.problem import TINY, Problem
 from iort.disaster.links import meets_qos
@@ -17,7 +17,7 @@ from iort.disaster.links import meets_qos
 LN2 = float(np.log(2))
 MAX_SPEND_BPS_HZ = 50.0  # the most that one robot's need may cost the fleet during a search
 _DAMPING = 0.7  # undamped, two robots on one subchannel take turns to back off
-_NEVER_BPS_HZ = 1e9  # the lack of a seat that takes no share of the spare backhaul
+_NEVER_BPS_HZ = 1e9  # as a seat's `lack`, it keeps that seat from any spare backhaul
 _MAX_SURCHARGE = 1e12
 _MOST_HANDOVER_SHARE = 30.0  # keeps the net efficiency above what stands for 0
 _SETTLED = 1e-6  # a relative change in power, well inside the margin
@@ -38,6 +38,16 @@ class Filled:
     rate_bps_hz: Floats  # [plan, robot]
     efficiency: Floats  # [plan]
 
+    def __getitem__(self, rows: Ints) -> "Filled":
+        plans = self.plans[rows]
+        return Filled(
+            plans=plans,
+            coupling=Coupling(self.coupling.problem, plans.option),
+            bit_worth=self.bit_worth[rows],
+            rate_bps_hz=self.rate_bps_hz[rows],
+            efficiency=self.efficiency[rows],
+        )
+
     def shortfall(self) -> Floats:
         """[plan, robot]: the share of its need that each robot lacks."""
         need_bps_hz = self.coupling.problem.need_bps_hz
@@ -53,9 +63,7 @@ class Filled:
         if problem.handover_bps_hz is None and not problem.toll:
             return self.efficiency
         cost_bps_hz = problem.toll * self.plans.power_w.sum(axis=-1)
-        if problem.handover_bps_hz is not None:
-            rank = self.plans.option // problem.subchannels
-            cost_bps_hz += problem.handover_bps_hz[problem.robot, rank].sum(axis=-1)
+        cost_bps_hz += problem.handovers_bps_hz(self.plans.option)
         share = cost_bps_hz / (self.rate_bps_hz.sum(axis=-1) + TINY)
         return self.efficiency * np.exp(-np.minimum(share, _MOST_HANDOVER_SHARE))
 

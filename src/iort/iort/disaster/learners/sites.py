@@ -1,13 +1,13 @@
 """Random sites to train on: a scenario's radio, with any cells, fleet, backhaul and needs."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from iort.allocator import Allocator
 from iort.arrays import Floats
 from iort.disaster import channel
-from iort.disaster.contract import Allocation, Observation
+from iort.disaster.contract import Observation
 from iort.disaster.impairments import Reports
 from iort.disaster.network import Network, snapshot
 from iort.disaster.propagation import Propagation
@@ -16,7 +16,7 @@ from iort.scenario.schema import ImpossibleValueError, key
 from iort.units import MPS_PER_KMH, watts_from_dbm
 
 _CANDIDATES = 4  # each cell stands at the loneliest of this many spots, as a planner's would
-_EARLIER_SLOTS = 5  # between two snapshots of one site: enough for some handovers to pay
+_SLOTS_APART = 3  # enough for some handovers to pay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +40,10 @@ class Sites:
                 raise ImpossibleValueError(name, "must be above 0, with the least first.")
 
 
-def random_snapshot(
-    scenario: DisasterScenario,
-    sites: Sites,
-    rng: np.random.Generator,
-    predecessor: Allocator[Observation, Allocation] | None = None,
-) -> Observation:
-    """With a `predecessor`, robots sit where it seated them a few slots before."""
+def random_snapshots(
+    scenario: DisasterScenario, sites: Sites, rng: np.random.Generator
+) -> Iterator[Observation]:
+    """One site without end, a few slots apart. The gains fade, and nobody has been served."""
 
     def within(bounds: tuple[float, float], size: int = 1) -> Floats:
         return bounds[0] * (bounds[1] / bounds[0]) ** rng.random(size)
@@ -82,22 +79,13 @@ def random_snapshot(
     losses_db = Propagation(scenario, (cells,), rng).losses_db(robot_m, cell_m)
     mean_gain = channel.obstructed(mean_gain, losses_db)
 
-    def seen(fading: Floats) -> Observation:
-        gain = Reports(radio, scenario.slot_s, rng).of(channel.faded_gain(mean_gain, fading)[None])
-        return snapshot(gain[0], network, qos_bps_hz, mean_gain, radio.heard_cells)
-
     fading = channel.draw_fading((robots, cells, subchannels), rng)
-    if predecessor is None:
-        return seen(fading)
-    last = predecessor.allocate(seen(fading))
     speed_mps = np.full(robots, scenario.mobility.speed_kmh * MPS_PER_KMH)
-    memory = channel.fading_memory(speed_mps, radio, _EARLIER_SLOTS * scenario.slot_s)
-    return replace(
-        seen(channel.step_fading(fading, memory, rng)),
-        last_cell=last.cell,
-        last_subchannel=last.subchannel,
-        last_power_w=last.power_w,
-    )
+    memory = channel.fading_memory(speed_mps, radio, _SLOTS_APART * scenario.slot_s)
+    while True:
+        gain = Reports(radio, scenario.slot_s, rng).of(channel.faded_gain(mean_gain, fading)[None])
+        yield snapshot(gain[0], network, qos_bps_hz, mean_gain, radio.heard_cells)
+        fading = channel.step_fading(fading, memory, rng)
 
 
 def _on_disc_m(count: int, radius_m: float, rng: np.random.Generator) -> Floats:
