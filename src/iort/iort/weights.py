@@ -33,7 +33,7 @@ class PolicyKind:
 
     setting: str
     allocator: str
-    feature_version: int  # raise it whenever an input or an output changes its meaning
+    feature_version: int  # of its inputs and outputs. A new one must migrate stored weights
     networks: tuple[NetworkShape, ...]
 
 
