@@ -3,7 +3,7 @@
 
 # These run as on a robot: Ubuntu 24.04's Python and libraries, with no torch and no Gazebo.
 ROBOT_TESTS = tests/on_robots tests/deployment tests/test_scenario.py tests/disaster/test_links.py
-TIMINGS = interfaces.py round_trip.py equal_quality.py gazebo_speed.py \
+TIMINGS = interfaces.py commands.py allocators.py round_trip.py equal_quality.py gazebo_speed.py \
 	"thousand.py disaster" "thousand.py warehouse" "report.py --scenario warehouse"
 
 demo:  # ground robots and drones in Gazebo, served by the trained MP-DQN
@@ -18,7 +18,7 @@ lint:
 	@scripts/env ruff format --check .
 	@scripts/env mypy
 
-bench:  # about 8 minutes, on a machine with nothing else to do
+bench:  # about 15 minutes, on a machine with nothing else to do
 	@scripts/env python benchmarks/environments.py
 	@scripts/env scripts/offline bash -ec 'cd benchmarks; for each in $(TIMINGS); do python $$each; done'
 

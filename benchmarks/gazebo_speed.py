@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from fleets import scenario_of
 from interfaces import command_run, seconds_of
@@ -43,14 +42,14 @@ def bare_seconds(robots: int, steps: int) -> float:
         return seconds_of(*command, world.name)
 
 
-def held_run(setting: str) -> dict[str, Any]:
-    """Its summary. Gazebo does not wait for the nodes, so it is slowed until they keep up."""
+def held_pace(setting: str) -> float:
+    """Gazebo does not wait for the nodes, so it is slowed until they keep up, with no contact."""
     pace = 0.0
     while True:
         scenario = scenario_of(setting, 100, **{"gazebo.real_time_factor": pace})
         _, summary = command_run(scenario, SLOTS, "run", "--no-gui")
-        if summary["late_slots"] <= MOST_LATE_SHARE * SLOTS:
-            return summary
+        if summary["late_slots"] <= MOST_LATE_SHARE * SLOTS and not summary.get("collisions"):
+            return summary["real_time_factor"]
         pace = 0.93 * summary["real_time_factor"]
 
 
@@ -77,10 +76,8 @@ def main() -> None:
     bare_pace = 1 / (bare_seconds(100, 1100) - bare_seconds(100, 100))
     print(f"The bare world's real-time factor is {bare_pace:.3f}.")
     for setting in ("warehouse", "disaster"):
-        summary = held_run(setting)
-        pace = summary["real_time_factor"]
-        contacts = f" {summary['collisions']} collisions." if "collisions" in summary else ""
-        print(f"{setting}: {pace:.2f}, {pace / bare_pace:.1f} times that.{contacts}", flush=True)
+        pace = held_pace(setting)
+        print(f"{setting}: {pace:.2f}, {pace / bare_pace:.1f} times that.", flush=True)
 
 
 if __name__ == "__main__":

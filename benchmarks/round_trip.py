@@ -20,7 +20,7 @@ from iort.disaster.roster import roster
 from iort_ros import topics
 from iort_ros.wire import to_message
 
-TRIPS = 300
+TRIPS, ROUNDS = 300, 5
 
 
 class Instant(Allocator[Observation, Allocation]):
@@ -57,17 +57,22 @@ def bare_ms(scenario: Any) -> float:
     return 1000 * float(np.median(trips_s))
 
 
+def ours_ms(scenario: Any) -> float:
+    words = ("run", "--sim", "kinematic", "--lockstep", "--allocator", f"{__file__}:Instant")
+    return command_run(scenario, TRIPS, *words)[1]["decision_ms_p50"]
+
+
 def main() -> None:
     for robots in (5, 100):
         scenario = scenario_of("disaster", robots)
-        words = ("run", "--sim", "kinematic", "--lockstep")
-        _, instant = command_run(scenario, TRIPS, *words, "--allocator", f"{__file__}:Instant")
         _, offline = command_run(scenario, TRIPS, "simulate")
         share = offline["decision_ms_p50"] / 1000 / scenario.slot_s
-        ours_ms = instant["decision_ms_p50"]
+        ours, bare = np.array([(ours_ms(scenario), bare_ms(scenario)) for _ in range(ROUNDS)]).T
+        ratio = ours / bare
         print(
             f"{robots} robots: mpdqn takes {share:.1%} of a slot. "
-            f"ROS adds {ours_ms:.2f} ms, {ours_ms / bare_ms(scenario):.2f} times a bare round trip."
+            f"ROS adds {np.median(ours):.2f} ms, {np.median(ratio):.2f} times a bare round trip "
+            f"({min(ratio):.2f} to {max(ratio):.2f})."
         )
 
 

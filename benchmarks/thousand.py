@@ -5,7 +5,6 @@ scripts/env scripts/offline python benchmarks/thousand.py disaster|warehouse
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -41,16 +40,17 @@ def resident_bytes(parent: psutil.Process) -> int:
 
 def real_time_run(scenario: Any) -> tuple[dict[str, Any], int]:
     """Its summary, and its peak of resident memory in bytes."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         file, out = Path(folder, "scenario.yaml"), Path(folder, "run")
         file.write_text(to_yaml(plain(scenario)))
         command = ["iort", "run", str(file), "--sim", "kinematic", "--out", str(out)]
-        process, peak_bytes = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+        process, peak_bytes = psutil.Popen(command, stdout=log, stderr=log), 0
         while process.poll() is None:
             peak_bytes = max(peak_bytes, resident_bytes(process))
             time.sleep(LOOK_EVERY_S)
         if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
+            log.seek(0)
+            sys.exit(log.read())
         return json.loads((out / "summary.json").read_text()), peak_bytes
 
 

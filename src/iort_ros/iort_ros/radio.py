@@ -37,7 +37,15 @@ class RadioNode(ScenarioNode):
         self._robot_links = RobotLinks(self, start.robot)
         self._scenario = topics.SCENARIO.publisher(self)
         self._scenario.publish(topics.SCENARIO.type(data=to_json(self.scenario)))
+        self._warm_up(start)
         self.listen()
+
+    def _warm_up(self, poses: Poses) -> None:
+        """On a radio that is thrown away. Fresh memory would make a large fleet start late."""
+        stage = self.setting.radio(self.scenario)
+        for _ in range(2):
+            stage.open(poses)
+            stage.close(None)
 
     def make_stage(self) -> tuple[Stage[Poses, Links], Allocator[Any, Any] | None]:
         """The radio, and the fallback for its allocator."""
