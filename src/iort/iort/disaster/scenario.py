@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 from iort.deployment.keys import Hardware
@@ -13,7 +12,7 @@ from iort.occupancy.keys import OccupancyMap, map_key
 from iort.scenario.keys import (
     MAX_ROBOTS,
     NAME_PATTERN,
-    FleetSize,
+    FleetOf,
     Physics,
     Scenario,
     made_up_names,
@@ -160,25 +159,17 @@ class Robot(Hardware):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fleet(FleetSize):
+class Fleet(FleetOf[Robot]):
     drone_share: float = key("Of the made-up robots.", 0.4, minimum=0, maximum=1)
     robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
     limits: Limits = key("What the robots can do.", Limits)
 
-    def members(self) -> tuple[Robot, ...]:
-        return self._members
-
-    @cached_property
-    def _members(self) -> tuple[Robot, ...]:
-        listed = self.robots[: self.size]
-        missing = max(0, (self.size or 0) - len(listed))
-        drones = round(missing * self.drone_share)
-        taken = {robot.name for robot in listed}
-
-        def made_up(kind: Literal["ugv", "drone"], count: int) -> list[Robot]:
-            return [Robot(name=name, kind=kind) for name in made_up_names(kind, count, taken)]
-
-        return (*listed, *made_up("ugv", missing - drones), *made_up("drone", drones))
+    def made_up(self, count: int, taken: set[str]) -> list[Robot]:
+        drones = round(count * self.drone_share)
+        return [
+            *(Robot(name=name) for name in made_up_names("ugv", count - drones, taken)),
+            *(Robot(name=name, kind="drone") for name in made_up_names("drone", drones, taken)),
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

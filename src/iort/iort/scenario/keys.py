@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Generic, Literal, TypeVar
 
 from iort.deployment.keys import Deployment
 from iort.scenario.schema import ImpossibleValueError, key
@@ -30,6 +31,9 @@ def made_up_names(kind: Kind, count: int, taken: Collection[str]) -> list[str]:
     return [name for name in names if name not in taken][:count]
 
 
+Member = TypeVar("Member")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Physics:
     """The part of the `gazebo` section that does not depend on the setting."""
@@ -41,7 +45,7 @@ class Physics:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FleetSize:
+class FleetOf(Generic[Member]):
     """The part of the `fleet` section that does not depend on the setting."""
 
     size: int | None = key(
@@ -55,6 +59,19 @@ class FleetSize:
     def __post_init__(self) -> None:
         if self.size is None and not self.robots:
             raise ImpossibleValueError("size", "the fleet is empty. Give a size, or list robots.")
+
+    def members(self) -> tuple[Member, ...]:
+        return self._members
+
+    @cached_property
+    def _members(self) -> tuple[Member, ...]:
+        listed = self.robots[: self.size]
+        missing = max(0, (self.size or 0) - len(listed))
+        return (*listed, *self.made_up(missing, {robot.name for robot in listed}))
+
+    def made_up(self, count: int, taken: set[str]) -> list[Member]:
+        """Robots to fill the fleet with, whose names are not `taken`."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, kw_only=True)

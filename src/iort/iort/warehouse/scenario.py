@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +11,7 @@ from iort.fleet import Limits
 from iort.scenario.keys import (
     MAX_ROBOTS,
     NAME_PATTERN,
-    FleetSize,
+    FleetOf,
     Physics,
     Scenario,
     made_up_names,
@@ -90,19 +89,12 @@ class CarrierLimits(Limits):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fleet(FleetSize):
+class Fleet(FleetOf[Robot]):
     robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
     limits: CarrierLimits = key("What the robots can do.", CarrierLimits)
 
-    def members(self) -> tuple[Robot, ...]:
-        return self._members
-
-    @cached_property
-    def _members(self) -> tuple[Robot, ...]:
-        listed = self.robots[: self.size]
-        missing = max(0, (self.size or 0) - len(listed))
-        names = made_up_names("carrier", missing, {robot.name for robot in listed})
-        return (*listed, *(Robot(name=name) for name in names))
+    def made_up(self, count: int, taken: set[str]) -> list[Robot]:
+        return [Robot(name=name) for name in made_up_names("carrier", count, taken)]
 
 
 @dataclass(frozen=True, kw_only=True)
