@@ -12,11 +12,11 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.mark.parametrize(("setting", "allocator"), [("disaster", "search"), ("warehouse", "dqn")])
 def test_a_launch_file_runs_gazebo_with_its_arguments(setting, allocator, start):
-    arguments = ["gui:=false", f"allocator:={allocator}", "robots:=4", "seed:=9", "duration:=3"]
+    arguments = ["gui:=false", f"allocator:={allocator}", "robots:=4", "seed:=9", "duration:=5"]
     summary = start(*arguments, launch=f"{setting}.launch.py").finish()
-    asked = {"allocator": allocator, "robots": 4, "seed": 9, "slots": 30}
+    asked = {"allocator": allocator, "robots": 4, "seed": 9, "slots": 50}
     assert {key: summary[key] for key in asked} == asked
-    assert summary["distance_m"] > 2
+    assert summary["distance_m"] > 3.5  # the first commands may come late, which costs a step
 
 
 def test_ctrl_c_ends_a_launch_and_keeps_its_results(start):
