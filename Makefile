@@ -18,7 +18,7 @@ lint:
 	@scripts/env ruff format --check .
 	@scripts/env mypy
 
-bench:  # about 15 minutes, on a machine with nothing else to do
+bench:  # about 13 minutes, on a machine with nothing else to do
 	@scripts/env python benchmarks/environments.py
 	@scripts/env scripts/offline bash -ec 'cd benchmarks; for each in $(TIMINGS); do python $$each; done'
 
