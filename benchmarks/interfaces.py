@@ -17,8 +17,7 @@ from typing import Any
 from fleets import SIZES, scenario_of
 
 from iort.loop import run_slots
-from iort.scenario.reading import to_yaml
-from iort.scenario.schema import plain
+from iort.scenario.loading import to_file_text
 
 SLOTS = {5: 1000, 100: 300, 1000: 60}
 WARM_SLOTS = 10
@@ -34,7 +33,7 @@ def command_run(scenario: Any, slots: int, *words: str) -> tuple[float, dict[str
     """The seconds that it took, and its summary."""
     with tempfile.TemporaryDirectory() as folder:
         file, out = Path(folder, "scenario.yaml"), Path(folder, "run")
-        file.write_text(to_yaml(plain(replace(scenario, duration_s=slots * scenario.slot_s))))
+        file.write_text(to_file_text(replace(scenario, duration_s=slots * scenario.slot_s)))
         seconds = seconds_of("iort", *words, str(file), "--out", str(out))
         return seconds, json.loads((out / "summary.json").read_text())
 

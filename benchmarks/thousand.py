@@ -18,8 +18,7 @@ from fleets import scenario_of
 from rclpy.serialization import serialize_message
 
 from iort.loop import run_slots
-from iort.scenario.reading import to_yaml
-from iort.scenario.schema import plain
+from iort.scenario.loading import to_file_text
 from iort_ros.exchange import EXCHANGES
 from iort_ros.wire import to_message
 
@@ -42,7 +41,7 @@ def real_time_run(scenario: Any) -> tuple[dict[str, Any], int]:
     """Its summary, and its peak of resident memory in bytes."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         file, out = Path(folder, "scenario.yaml"), Path(folder, "run")
-        file.write_text(to_yaml(plain(scenario)))
+        file.write_text(to_file_text(scenario))
         command = ["iort", "run", str(file), "--sim", "kinematic", "--out", str(out)]
         process, peak_bytes = psutil.Popen(command, stdout=log, stderr=log), 0
         while process.poll() is None:

@@ -24,7 +24,7 @@ class WarehouseCodec:
         robots, distance_m = len(scenario.fleet.members()), uplink.distance_m(grid.centre_m)
         power_w = uplink.expected_power_w(distance_m, uplink.wall_gain(grid.centre_m))
         self._tiles, self._uplink = grid.tiles, uplink
-        self._step_packets = scenario.slots_per_step * scenario.radio.packets_per_slot
+        self._step_packets = scenario.packets_per_step
         # These tables end in the axis of tiles. A move into a wall counts as staying.
         self._ahead = np.where(grid.neighbour >= 0, grid.neighbour, grid.neighbour[:, :1]).T.copy()
         self._ring = uplink.ring(distance_m)

@@ -25,6 +25,8 @@ class WarehouseGame:
         self.steps = -(-scenario.slots // scenario.slots_per_step)
         self._scenario, self._worlds_count = scenario, batch[0] if batch else None
         self._cost_per_waiting_s, self._cost_per_w = cost_per_waiting_s, cost_per_w
+        # Little's law: the wait is a queue's length over the rate at which packets join it.
+        self._wait_per_packet_s = scenario.slot_s / scenario.packets_per_step
 
     def start(self, seed: int | None, rng: np.random.Generator) -> Features:
         self._worlds = Worlds(self._scenario, self._worlds_count, rng)
@@ -44,11 +46,8 @@ class WarehouseGame:
 
     def _played(self, action: Any) -> tuple[Features, Floats]:
         """The next observation, and [4, ..., robot]: reward, waiting time, power, tasks done."""
-        scenario = self._scenario
         step = self._worlds.step(self.codec.decode(action, self._floor))
-        # Little's law: a queue's length over the rate at which packets join it.
-        step_packets = scenario.slots_per_step * scenario.radio.packets_per_slot
-        waiting_s = np.add.reduce(step.sent.queue_packets) * (scenario.slot_s / step_packets)
+        waiting_s = np.add.reduce(step.sent.queue_packets) * self._wait_per_packet_s
         power_w = np.add.reduce(step.sent.power_w) / len(step.sent.power_w)
         cost = step.steps_lost + self._cost_per_waiting_s * waiting_s + self._cost_per_w * power_w
         return self._open_step(), np.array([1 - cost, waiting_s, power_w, step.arrived])

@@ -133,7 +133,8 @@ class Grid:
     def _steps_in_the_clear(self, goal: int) -> NDArray[np.uint16]:
         """Breadth first. As on a chessboard, the colour changes each time the search steps out."""
         order = csgraph.breadth_first_order(self._graph, goal, return_predecessors=False)
-        colour = self._colour.take(order := order.astype(np.intp))
+        order = order.astype(np.intp)  # once, or each use as an index would convert it
+        colour = self._colour.take(order)
         last = np.concatenate([[-1], (colour[1:] != colour[:-1]).nonzero()[0], [len(order) - 1]])
         depth = np.minimum(np.arange(len(last) - 1), FARTHEST_STEPS).astype(np.uint16)
         steps = np.full(self.tiles, FARTHEST_STEPS, dtype=np.uint16)

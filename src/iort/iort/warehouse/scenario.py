@@ -153,6 +153,11 @@ class WarehouseScenario(Scenario):
         return max(1, round(self.site.tile_m / self.mobility.speed_mps / self.slot_s))
 
     @property
+    def packets_per_step(self) -> int:
+        """Made by each robot."""
+        return self.slots_per_step * self.radio.packets_per_slot
+
+    @property
     def clearance_m(self) -> float:
         """The least distance between centres that tracking aims for."""
         return 2 * self.fleet.limits.radius_m + self.mobility.margin_m

@@ -42,7 +42,7 @@ class Survey:
         distance_m = self.uplink.distance_m(self.grid.centre_m)
         self.ring = self.uplink.ring(distance_m)  # [tile]
         self.radius_rings = distance_m / self.uplink.ring_width_m  # [tile]
-        self.step_packets = scenario.slots_per_step * scenario.radio.packets_per_slot
+        self.step_packets = scenario.packets_per_step
 
     def backlog(self, tile: Ints, queue_packets: Ints) -> Floats:
         """[world, ring]: the packets waiting there, in steps of one robot's traffic."""
