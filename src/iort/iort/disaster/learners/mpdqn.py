@@ -5,7 +5,7 @@ allows. `value` learns by Q-learning over several slots, `reward` by regression 
 reward, and the actor climbs the slope of `reward`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,14 +14,12 @@ import torch
 
 from iort.core.archive import Arrays
 from iort.disaster.allocators import mpdqn
-from iort.disaster.allocators.features import (
-    SURPLUS,
-)
+from iort.disaster.allocators.features import SURPLUS
 from iort.disaster.learners.experience import Experience, Outcome
 from iort.disaster.learners.sites import SiteRadio, Sites, drifting_poses, random_site
 from iort.disaster.scenario import DisasterScenario
-from iort.learning.learner import Learner, TrainingSettings, refuse_odd_widths
 from iort.learning.multi_pass import parameter_of, q_value, value_of
+from iort.learning.multi_pass_learner import MultiPassLearner, MultiPassSettings
 from iort.perceptron import Networks
 from iort.scenario.keys import AllocatorChoice
 from iort.scenario.schema import key, plain
@@ -32,7 +30,7 @@ _HANDOVER_COST_BPS_HZ = 6.0  # in each slot of the horizon, for leaving the cell
 
 
 @dataclass(frozen=True, kw_only=True)
-class MpdqnSettings(TrainingSettings):
+class MpdqnSettings(MultiPassSettings):
     episodes: int = key("Sites to train on.", 800, minimum=1)
     updates: int = key("Gradient steps after each site.", 24, minimum=1)
     replay_size: int = key("Transitions kept.", 400_000, minimum=1, maximum=10_000_000)
@@ -40,8 +38,6 @@ class MpdqnSettings(TrainingSettings):
     slots: int = key("On each site.", 50, minimum=2, maximum=1000)
     hold_slots: int = key("For which an action keeps its cell.", 10, minimum=1, maximum=1000)
     rounds: int = key("Of the search, in each slot.", 2, minimum=0, maximum=1000)
-    actor_widths: tuple[int, ...] = key("The actor's hidden layers.", (32,), maxItems=16)
-    q_widths: tuple[int, ...] = key("The hidden layers of both parts of Q.", (48, 32), maxItems=16)
     actor_rate_share: float = key("Of the learning rate.", 0.5, exclusiveMinimum=0, maximum=100)
     discount: float = key("Of each later slot.", 0.95, minimum=0, exclusiveMaximum=1)
     exploration: float = key(
@@ -50,19 +46,12 @@ class MpdqnSettings(TrainingSettings):
     handover_weight: float = key("Multiplies their cost in a return.", 1.0, minimum=0, maximum=100)
     sites: Sites = key("What the sites are drawn from.", Sites)
 
-    def __post_init__(self) -> None:
-        for name in ("actor_widths", "q_widths"):
-            refuse_odd_widths(name, getattr(self, name))
 
-
-class MpdqnLearner(Learner):
+class MpdqnLearner(MultiPassLearner):
     policy = mpdqn.POLICY
     settings_kind = MpdqnSettings
     scenario: DisasterScenario
     settings: MpdqnSettings
-
-    def hidden_widths(self, network: str) -> Sequence[int]:
-        return self.settings.actor_widths if network == "actor" else self.settings.q_widths
 
     def learning_rate(self, network: str) -> float:
         share = self.settings.actor_rate_share if network == "actor" else 1.0

@@ -4,7 +4,7 @@ Q learns by double Q-learning from each decision to the robot's next (a semi-Mar
 the actor descends Q's cost, summed over a robot's actions as in Bester et al., arXiv:1905.04388.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,8 +13,8 @@ import torch
 
 from iort.access.shared_keys import SharedScenario
 from iort.core.archive import Arrays
-from iort.learning.learner import Learner, TrainingSettings, refuse_odd_widths
 from iort.learning.multi_pass import parameter_of, q_value
+from iort.learning.multi_pass_learner import MultiPassLearner, MultiPassSettings, widths_key
 from iort.perceptron import Networks
 from iort.roaming.allocators import mpdqn
 from iort.roaming.allocators.mpdqn import backoff_share
@@ -30,7 +30,7 @@ _EXPLORING = mpdqn.MpdqnSettings(hysteresis=0.2, scan_hysteresis=0.01, max_gap_d
 
 
 @dataclass(frozen=True, kw_only=True)
-class MpdqnSettings(TrainingSettings):
+class MpdqnSettings(MultiPassSettings):
     episodes: int = key("Networks to train on.", 160, minimum=1)
     updates: int = key("Gradient steps after each.", 100, minimum=1)
     replay_size: int = key("Transitions kept.", 200_000, minimum=1, maximum=10_000_000)
@@ -40,23 +40,16 @@ class MpdqnSettings(TrainingSettings):
     elasticity: float = key("Of a cell's outages to its load.", 3.0, minimum=0, maximum=100)
     congested_load: float = key("Below it, no outage is due to load.", 0.0, minimum=0, maximum=1)
     exploration: float = key("The share of random actions.", 0.12, minimum=0, maximum=1)
-    actor_widths: tuple[int, ...] = key("The actor's hidden layers.", (16,), maxItems=16)
-    q_widths: tuple[int, ...] = key("Q's hidden layers.", (64, 32), maxItems=16)
+    actor_widths: tuple[int, ...] = widths_key("the actor", 16)
+    q_widths: tuple[int, ...] = widths_key("Q", 64, 32)
     layouts: Layouts = key("What the networks are drawn from.", Layouts)
 
-    def __post_init__(self) -> None:
-        for name in ("actor_widths", "q_widths"):
-            refuse_odd_widths(name, getattr(self, name))
 
-
-class MpdqnLearner(Learner):
+class MpdqnLearner(MultiPassLearner):
     policy = mpdqn.POLICY
     settings_kind = MpdqnSettings
     scenario: SharedScenario
     settings: MpdqnSettings
-
-    def hidden_widths(self, network: str) -> Sequence[int]:
-        return self.settings.actor_widths if network == "actor" else self.settings.q_widths
 
     def trained_on(self) -> Mapping[str, Any]:
         return {"scenario": self.scenario.name, **plain(self.settings.layouts)}
