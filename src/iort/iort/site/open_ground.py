@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from iort.core.arrays import Bools, Floats, Ints, chunks
+from iort.core.arrays import Floats, Ints
 from iort.scenario.embedded.occupancy_map import MAX_COORDINATE_M, OccupancyMap
 from iort.scenario.schema import ImpossibleValueError, key
 from iort.scenario.sections import COORDINATE, Site
 from iort.site.crossings import walls_crossed
 from iort.site.outlines import box_outline_m, circle
+from iort.site.ruin_crossings import count_ruins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,26 +69,18 @@ class OpenGround(Site):
         return max((ruin.height_m for ruin in self.ruins), default=0.0)
 
     def obstacles_crossed(self, robot_m: Floats, cell_m: Floats) -> Ints:
-        robot_m = robot_m[..., None, :]
-        crossed = np.zeros((*robot_m.shape[:-2], len(cell_m)), dtype=np.int64)
-        for some in chunks(len(self.ruins), crossed.size):
-            crossed += _through_ruins(self.ruins[some], robot_m, cell_m).sum(axis=-1)
-        return crossed + walls_crossed(self.map, robot_m, cell_m) if self.map else crossed
+        if self.map:
+            return walls_crossed(self.map, robot_m[..., None, :], cell_m)
+        starts, ends = np.asarray(robot_m, float).reshape(-1, 3), np.asarray(cell_m, float)
+        crossed = np.zeros((len(starts), len(ends)), dtype=np.int64)
+        count_ruins(self._ruin_rows, starts, ends, crossed)
+        return crossed.reshape(*robot_m.shape[:-1], len(ends))
 
-
-def _through_ruins(ruins: tuple[Ruin, ...], from_m: Floats, to_m: Floats) -> Bools:
-    """[..., ruin]: whether the line is under the ruin's top anywhere above its footprint."""
-    x_m, y_m, length_m, width_m, height_m, yaw_deg = np.array(
-        [(r.x_m, r.y_m, r.length_m, r.width_m, r.height_m, r.yaw_deg) for r in ruins]
-    ).T
-    unturn = np.exp(-1j * np.radians(yaw_deg))
-    start, end = ((p[..., :1] - x_m + 1j * (p[..., 1:2] - y_m)) * unturn for p in (from_m, to_m))
-    enters, leaves = np.array(0.0), np.array(1.0)  # as shares of the line
-    for part, side_m in ((np.real, length_m), (np.imag, width_m)):
-        span_m = part(end) - part(start)
-        span_m = np.where(span_m == 0, 1e-12, span_m)
-        middle, half = -part(start) / span_m, side_m / 2 / np.abs(span_m)
-        enters, leaves = np.maximum(enters, middle - half), np.minimum(leaves, middle + half)
-    rise_m = to_m[..., 2:] - from_m[..., 2:]
-    lowest_m = from_m[..., 2:] + np.minimum(enters * rise_m, leaves * rise_m)
-    return (enters < leaves) & (lowest_m < height_m)
+    @cached_property
+    def _ruin_rows(self) -> Floats:
+        turns = [1j ** (ruin.yaw_deg / 90) for ruin in self.ruins]
+        rows = [
+            (r.x_m, r.y_m, turn.real, turn.imag, r.length_m / 2, r.width_m / 2, r.height_m)
+            for r, turn in zip(self.ruins, turns, strict=True)
+        ]
+        return np.array(rows, float).reshape(-1, 7)
