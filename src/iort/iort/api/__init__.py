@@ -1,1 +1,1 @@
-"""`iort.simulate`, `iort.evaluate`, `iort.train` and `iort.calibrate`, which the commands call."""
+"""The functions of `iort` itself, such as `iort.simulate`, which the commands call."""

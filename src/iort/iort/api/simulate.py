@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -10,21 +10,17 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from iort.api.arguments import Out, changes, folder_of, listed
+from iort.api.display import displayed
 from iort.core import user_code
 from iort.core.interruption import Interruption
-from iort.core.slot import Links
 from iort.core.user_code import Code
 from iort.results.folder import claim_folder
-from iort.results.own_metrics import OwnMetrics
-from iort.results.recorder import Recorder, link_table
+from iort.results.recorder import link_table
 from iort.results.report.ending import baseline_alongside, reported
-from iort.results.summary import Summary
-from iort.results.terminal import LiveTable, print_result
-from iort.runtime.allocators import make_allocator, roles
-from iort.runtime.loop import run_slots
 from iort.runtime.notices import offline_notices, site_notices
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import Source, load_scenario
+from iort.studies.offline_run import OfflineRun
 
 
 @dataclass(frozen=True)
@@ -57,37 +53,17 @@ def simulate(
     The run ends early, with whole results, once `interrupted` is true.
     """
     scenario = load_scenario(scenario, changes(overrides, shortcuts))
-    own = OwnMetrics([user_code.allow(code) for code in listed(metrics)])
-    policies = [make_allocator(scenario, role) for role in roles(scenario)]
-    outcomes = run_slots(scenario, *policies)
-    warnings = [warning for policy in policies for warning in policy.warnings()]
-    for notice in [*site_notices(scenario), *offline_notices(scenario), *warnings]:
+    run = OfflineRun(scenario, list(map(user_code.allow, listed(metrics))), keep_links=not show)
+    for notice in [*site_notices(scenario), *offline_notices(scenario), *run.warnings]:
         logging.getLogger("iort").warning(notice)
     folder = claim_folder(scenario, folder_of(out)) if out else None
-    results = Recorder(scenario, folder) if folder else Summary(scenario)
-    interrupted, slots = Interruption() if interrupted is None else interrupted, list[Links]()
-    with ExitStack() as ending:
+    interrupted, on_slot = Interruption() if interrupted is None else interrupted, None
+    with ExitStack() as around:
         if folder:
-            ending.enter_context(reported(folder, interrupted))
+            around.enter_context(reported(folder, interrupted))
         if folder and show:  # it forks, which a notebook's kernel should not
-            ending.enter_context(baseline_alongside(scenario, folder, interrupted))
-        own_values: dict[str, float] = {}
-        try:
-            with LiveTable(scenario) if show else nullcontext() as table:
-                for outcome in outcomes:
-                    results.add(outcome)
-                    if table:
-                        table.show(outcome.links)
-                    if own or not table:
-                        slots.append(outcome.links)
-                    if interrupted:
-                        break
-            own_values = own.of(slots)
-        finally:
-            if isinstance(results, Recorder):
-                summary = results.close(**own_values)
-            else:
-                summary = results.result() | own_values
-            if show:
-                print_result(summary, folder, as_json=show == "json")
-    return Run(scenario, summary, link_table(slots) if slots else {}, folder)
+            around.enter_context(baseline_alongside(scenario, folder, interrupted))
+        if show:
+            on_slot = around.enter_context(displayed(run, folder, as_json=show == "json"))
+        summary = run.run(folder, interrupted, on_slot)
+    return Run(scenario, summary, link_table(run.links) if run.links else {}, folder)

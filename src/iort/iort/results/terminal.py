@@ -130,5 +130,6 @@ def print_result(summary: dict[str, Any], folder: Path | None, *, as_json: bool 
     if unseen := summary.get("robots_never_present"):
         more = ", ..." * (len(unseen) > _MOST_ROWS)
         console.print(f"No pose ever came for {', '.join(unseen[:_MOST_ROWS])}{more}", style="bold")
-    ending = "Results" if summary["complete"] else f"The {summary['slots']} slots so far"
-    console.print(f"{ending} are in {folder}", soft_wrap=True)
+    if folder:
+        ending = "Results" if summary["complete"] else f"The {summary['slots']} slots so far"
+        console.print(f"{ending} are in {folder}", soft_wrap=True)

@@ -9,12 +9,10 @@ from typing import Any
 
 from iort.core import inputs, user_code
 from iort.core.files import write_json
-from iort.results.own_metrics import OwnMetrics
-from iort.results.summary import Summary
-from iort.runtime.loop import run_slots
 from iort.runtime.setting import Role
 from iort.scenario.keys import AllocatorChoice, Scenario
 from iort.studies.evaluation.jobs import Job, job_of
+from iort.studies.offline_run import OfflineRun
 from iort.studies.training.curves import CURVES_NAME, read_curves
 
 _INPUTS_FILE = "inputs.json"
@@ -33,12 +31,7 @@ def with_choice(scenario: Scenario, role: Role, choice: AllocatorChoice) -> Scen
 
 def run(scenario: Scenario, metrics: Sequence[str] = ()) -> dict[str, Any]:
     """What `iort simulate` would write to `summary.json`."""
-    summary, own, slots = Summary(scenario), OwnMetrics(metrics), []
-    for outcome in run_slots(scenario):
-        summary.add(outcome)
-        if own:
-            slots.append(outcome.links)
-    return summary.result() | own.of(slots)
+    return OfflineRun(scenario, metrics).run()
 
 
 def training_jobs(scenario: Scenario, seeds: Iterable[int], cache: Path, device: str) -> list[Job]:
