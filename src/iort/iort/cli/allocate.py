@@ -1,6 +1,7 @@
 """`iort allocate`."""
 
 import json
+import pkgutil
 from typing import Any, BinaryIO
 
 import click
@@ -18,11 +19,10 @@ def allocate(file: BinaryIO, **given: Any) -> None:
     FILE is JSON Lines, or - for standard input. Each line has gain_db[robot][cell][subchannel],
     with null where unheard, and may have backhaul_bps_hz[cell]. One allocation is printed for each.
     """
-    from iort.disaster.channel_log import allocations
-    from iort.disaster.scenario import DisasterScenario
+    from iort.runtime.setting import access_of
 
     scenario = options.scenario_from(**given)
-    if not isinstance(scenario, DisasterScenario):
+    if not (allocations := access_of(scenario).logged_channels):
         raise InputError(f"{scenario.name}: logged channels need a disaster scenario on ofdma.")
-    for allocation in allocations(scenario, file):
+    for allocation in pkgutil.resolve_name(allocations)(scenario, file):
         click.echo(json.dumps(allocation))

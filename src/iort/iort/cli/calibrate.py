@@ -31,7 +31,7 @@ def _by_role(assignments: tuple[str, ...]) -> dict[str, list[str]]:
 )
 @click.option("--new-cells", is_flag=True, help="Add the survey's cells that SCENARIO lacks.")
 @click.option("--pose-topic", metavar="TOPIC", help="A bag's topic of poses, if it has several.")
-@click.option("--signal-topic", metavar="TOPIC", help="A bag's topic of levels, likewise.")
+@click.option("--signal-topic", metavar="TOPIC", help="A bag's topic of levels, if it has several.")
 @options.shortcuts("map", "seed")
 @options.set_keys
 @options.out_folder

@@ -22,15 +22,17 @@ def _number(name: str, keyword: str, metavar: str, text: str) -> Any:
     metavar="POINTS.csv",
     help="Only print each row of x_m, y_m and cell with its rx_dbm and sigma_db, as CSV.",
 )
-@_number("margin", "margin_db", "DB", "A place is dead with less than this above a robot's need.")
-@_number("confidence", "confidence", "SHARE", "On a radio map, how sure a good place must be.")
+@_number("margin", "margin_db", "DB", "Count a place as dead if its margin is less than this.")
+@_number(
+    "confidence", "confidence", "SHARE", "On a radio map, the least chance that a place is good."
+)
 @_number("height", "height_m", "METRES", "The robot's height. By default it is on the ground.")
 @_number("time", "time_s", "SECONDS", "Take the cells as the scenario's events leave them by then.")
 @_number("step", "step_m", "METRES", "The distance between samples. By default it suits the site.")
 @options.out_folder
 @options.as_json
 def coverage(at: Path | None, out: Path | None, as_json: bool, **given: Any) -> None:
-    """Draw the coverage of a site, list its dead zones, and write masks for Nav2."""
+    """Draw a site's coverage and dead zones, and write masks for Nav2."""
     from iort.results.coverage.folder import in_words
     from iort.results.tables import csv_text
 

@@ -16,8 +16,12 @@ from iort.errors import InputError
 
 @click.command()
 @click.argument("scenario")
-@click.option("--allocators", metavar="A,B,C", help="Each a name, FILE.py:CLASS or NAME@WEIGHTS.")
-@click.option("--planners", metavar="A,B,C", help="Likewise, to compare a warehouse's planners.")
+@click.option(
+    "--allocators",
+    metavar="A,B,C",
+    help="The allocators to compare. Each is a name, FILE.py:CLASS or NAME@WEIGHTS.",
+)
+@click.option("--planners", metavar="A,B,C", help="Compare a warehouse's planners instead.")
 @click.option("--reference", metavar="NAME", help="The allocator that gaps are measured from.")
 @click.option(
     "--seeds",
@@ -26,7 +30,13 @@ from iort.errors import InputError
     metavar="N",
     help="How many seeds to run. By default, 10.",
 )
-@click.option("--sweep", "sweeps", multiple=True, metavar="KEY.PATH=A,B,C", help="Vary any key.")
+@click.option(
+    "--sweep",
+    "sweeps",
+    multiple=True,
+    metavar="KEY.PATH=A,B,C",
+    help="Run at each of these values of a scenario key. It may be repeated.",
+)
 @click.option(
     "--train-seeds",
     type=click.IntRange(0),
@@ -44,10 +54,11 @@ from iort.errors import InputError
 @options.as_json
 @takes_workers
 def evaluate(sweeps: tuple[str, ...], out: Path | None, as_json: bool, **asked: Any) -> None:
-    """Compare allocators on the same seeds, with 95 % intervals.
+    """Compare policies on the same seeds, with 95 % intervals.
 
     Finished work is reused until the scenario, the code or the weights change. The default
-    reference is optimum, search or shortest (on Wi-Fi, stock) if it is listed, or else the first.
+    reference is optimum or search on ofdma, stock on wifi, a3 on cellular, and shortest among
+    planners. If that is not listed, it is the first.
     """
     from iort.results.comparison import print_evaluation
     from iort.scenario.loading import parse_override

@@ -14,18 +14,22 @@ from iort.scenario.settings import SETTING_NAMES
     "--setting",
     type=click.Choice(SETTING_NAMES, case_sensitive=False),
     default=SETTING_NAMES[0],
-    help="Which model to start from. By default, the disaster.",
+    help="Open ground (disaster, the default), or a floor of tiles (warehouse).",
 )
 @click.option(
-    "--map", "map_file", type=click.Path(path_type=Path), metavar="FILE", help="A Nav2 map's YAML."
+    "--map",
+    "map_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The YAML file of a Nav2 map to use as the site.",
 )
 @click.option(
     "--access",
     metavar="NAME",
-    help="wifi, cellular, ofdma or noma. By default wifi on a map, and else the paper's.",
+    help="wifi, cellular, ofdma or noma. By default, wifi on a map and otherwise the paper's.",
 )
 def init(file: Path, setting: str, map_file: Path | None, access: str | None) -> None:
-    """Write a commented scenario to start from, by default site.yaml."""
+    """Write a commented scenario to start from. FILE is site.yaml by default."""
     from iort.studies.starter import write_starter
 
     write_starter(file, setting, map_file, access)

@@ -11,29 +11,16 @@ import click
 from iort.core.version import __version__
 from iort.errors import InputError, RunError, likely_fix
 
-_COMMANDS = {
-    "init": "iort.cli.init:init",
-    "simulate": "iort.cli.simulate:simulate",
-    "run": "iort_bringup.commands:run",
-    "attach": "iort_bringup.commands:attach",
-    "watch": "iort_bringup.commands:watch",
-    "allocate": "iort.cli.allocate:allocate",
-    "calibrate": "iort.cli.calibrate:calibrate",
-    "coverage": "iort.cli.coverage:coverage",
-    "train": "iort.cli.train:train",
-    "station": "iort_bringup.commands:station",
-    "robot": "iort_bringup.commands:robot",
-    "status": "iort_bringup.commands:status",
-    "arm": "iort_bringup.commands:arm",
-    "disarm": "iort_bringup.commands:disarm",
-    "stop": "iort_bringup.commands:stop",
-    "clear": "iort_bringup.commands:clear",
-    "evaluate": "iort.cli.evaluate:evaluate",
-    "reproduce": "iort.cli.reproduce:reproduce",
-    "check": "iort.cli.check:check",
-    "report": "iort.cli.report:report",
-    "doctor": "iort.cli.doctor:doctor",
+_SECTIONS = {
+    "Simulate": ("init", "simulate", "run", "attach", "watch", "report"),
+    "Compare policies": ("check", "evaluate", "train", "reproduce", "allocate"),
+    "Map a site": ("calibrate", "coverage"),
+    "Deploy": ("station", "robot", "status", "arm", "disarm", "stop", "clear"),
+    "Troubleshoot": ("doctor",),
 }
+_ROS_COMMANDS = ("run", "attach", "watch", *_SECTIONS["Deploy"])
+_COMMANDS = [name for names in _SECTIONS.values() for name in names]
+_LONGEST_HELP = 100
 _NEEDS_ROS = (
     "needs iort's ROS packages. In a clone, put `scripts/env` before the command, "
     "or build with colcon and source install/setup.bash."
@@ -53,12 +40,23 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in _COMMANDS:
             ctx.fail(f"No such command '{cmd_name}'. {likely_fix(cmd_name, _COMMANDS)}")
+        module = "iort_bringup.commands" if cmd_name in _ROS_COMMANDS else f"iort.cli.{cmd_name}"
         try:
-            return pkgutil.resolve_name(_COMMANDS[cmd_name])
+            return pkgutil.resolve_name(f"{module}:{cmd_name}")
         except ModuleNotFoundError as error:
             if error.name != "iort_bringup":
                 raise
             return _missing(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for title, names in _SECTIONS.items():
+            rows = [
+                (name.ljust(width), self.get_command(ctx, name).get_short_help_str(_LONGEST_HELP))
+                for name in names
+            ]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -87,9 +85,10 @@ def _missing(name: str) -> click.Command:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="iort")
 def main() -> None:
-    """Robot fleets that depend on a radio network.
+    """Simulate and run robot fleets that depend on a radio network.
 
-    SCENARIO is a YAML file, or the name of a preset such as disaster.
+    Most commands take a SCENARIO: a YAML file, or a preset such as disaster, warehouse,
+    warehouse_wifi or disaster_lte. Try `iort simulate disaster`.
     """
     # The arrays are small: more threads only spin, and take the core that Gazebo needs.
     os.environ.setdefault("OMP_NUM_THREADS", "1")

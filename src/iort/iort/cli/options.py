@@ -19,10 +19,15 @@ ENDLESS = {"duration_s": 1e7}  # the longest run there is: a station ends when t
 # The type, placeholder and help of each option that is short for a scenario key.
 SHORTCUTS = {
     "allocator": (str, "NAME", "The allocator: a name, FILE.py:CLASS, or under ROS `external`."),
-    "planner": (str, "NAME", "The planner that routes a warehouse: a name, or FILE.py:CLASS."),
-    "weights": (str, "FILE", "A weights file to use in place of the shipped one."),
-    "channel": (str, "NAME", "The channel model: log_distance, radio_map, or your FILE.py:CLASS."),
-    "mobility": (str, "FILE.py:CLASS", "Your own mobility model, as FILE.py:CLASS."),
+    "planner": (str, "NAME", "A warehouse's route planner: a name, FILE.py:CLASS or `external`."),
+    "weights": (str, "FILE", "The allocator's weights file, in place of the shipped one."),
+    "channel": (
+        str,
+        "NAME",
+        "The channel model: log_distance, 3gpp_uma, 3gpp_umi, 3gpp_inf, radio_map or "
+        "FILE.py:CLASS.",
+    ),
+    "mobility": (str, "FILE.py:CLASS", "A mobility model of your own."),
     "map": (str, "FILE", "The YAML file of a Nav2 map to use as the site."),
     "robots": (int, "N", "The number of robots."),
     "seed": (int, "N", "The seed of every random draw."),
@@ -43,7 +48,7 @@ set_keys = click.option(
     multiple=True,
     callback=lambda context, option, assignments: overrides_in(assignments),
     metavar="KEY.PATH=VALUE",
-    help="Change any scenario key.",
+    help="Change any scenario key. It may be repeated.",
 )
 
 out_folder = click.option(
@@ -55,7 +60,7 @@ out_folder = click.option(
 own_metrics = click.option(
     "--metric", "metrics", multiple=True, metavar="FILE.py:FUNCTION", help="A metric of your own."
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print the result alone, as JSON.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print only the result, as JSON.")
 
 
 def shortcuts(*names: str) -> Callable[[Command], Command]:

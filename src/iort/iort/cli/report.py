@@ -13,7 +13,7 @@ from iort.cli import options
 def report(folder: Path, **trusted: str | None) -> None:
     """Rebuild report.html of a run, an evaluation or a reproduction.
 
-    A run that used a channel or a mobility model of yours needs it named again.
+    If the run used a channel or a mobility model of your own, name that again.
     """
     from iort.core import user_code
     from iort.results.report.rebuilding import rebuild

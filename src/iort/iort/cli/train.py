@@ -32,7 +32,7 @@ reward_option = click.option(
 @device_option
 @options.as_json
 def train(out: Path | None, as_json: bool, **given: Any) -> None:
-    """Train an allocator, and write its weights file.
+    """Train an allocator or a planner, and write its weights file.
 
     After an interruption, the same command resumes. Change the learner's settings with
     --set allocator.settings.NAME=VALUE. Follow it with tensorboard --logdir FOLDER.

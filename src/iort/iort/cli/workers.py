@@ -12,7 +12,11 @@ from iort.cli.options import Command
 
 _OPTIONS = [
     click.option(
-        "--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Processes to use."
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        default=1,
+        metavar="N",
+        help="The number of processes to use.",
     ),
     click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to hand the jobs to."),
     click.option(

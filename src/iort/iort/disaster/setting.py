@@ -62,6 +62,7 @@ OFDMA = Access(
     game="iort.disaster.env.game:DisasterGame",
     codec="iort.disaster.env.codec:DisasterCodec",
     station_radio="iort.disaster.station:StationRadio",
+    logged_channels="iort.disaster.channel_log:allocations",
     fallback="search",  # needs no weights, and starts from the last allocation
     timeline=Timeline,
 )

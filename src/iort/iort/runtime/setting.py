@@ -70,6 +70,7 @@ class Access:
     game: str  # the environment's `Game`
     codec: str  # the environment's `Codec`
     station_radio: str = ""  # takes the scenario, and whether robots report their gains
+    logged_channels: str = ""  # takes the scenario and a log, and yields an action for each line
 
 
 @dataclass(frozen=True, kw_only=True)
