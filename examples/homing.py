@@ -1,4 +1,4 @@
-"""Chooses trajectory and power together: a robot whose link is dear drives towards its cell.
+"""Chooses trajectory and power together: a robot that needs much power drives towards its cell.
 
 The others wander on. Steering still keeps every robot clear of ruins and of each other.
 """
@@ -29,11 +29,11 @@ class Homing(Strongest):
         self._homing = np.zeros(1, dtype=bool)
 
     def allocate(self, seen: Observation) -> Allocation:
-        answer, settings = super().allocate(seen), self._settings
+        action, settings = super().allocate(seen), self._settings
         to_cell_m = (seen.cell_position_m[seen.heard_cell[:, 0]] - seen.position_m) * (1, 1, 0)
         distance_m = np.linalg.norm(to_cell_m, axis=-1)
         # It keeps going once it has set out, or fading would have it dither.
-        self._homing = self._homing | (answer.power_w > settings.dear_w)
+        self._homing = self._homing | (action.power_w > settings.dear_w)
         self._homing &= (distance_m > settings.arrival_m) & (seen.heard_cell[:, 0] >= 0)
         per_m = settings.speed_mps / np.where(self._homing, distance_m, np.nan)  # NaN wanders
-        return replace(answer, velocity_mps=to_cell_m * per_m[:, None])
+        return replace(action, velocity_mps=to_cell_m * per_m[:, None])

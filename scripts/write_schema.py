@@ -1,5 +1,6 @@
 """Writes the scenario format's JSON Schema, and its reference page, from the keys in the code."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +9,21 @@ from typing import Any
 from iort.scenario.loading import published_schema
 
 ROOT = Path(__file__).resolve().parent.parent
+_INTRODUCTION = """\
+# Scenario keys
+
+Look up any key of a [scenario](scenarios.md) here. You can also change one from the command line:
+
+```sh
+iort simulate disaster --set radio.subchannels=4 --set cells.0.x_m=90
+```
+
+A scenario has the keys under each heading that fits its `setting` and its `radio.access`. `N` is
+the number of an item in a list. A key's name ends in its unit, and the [glossary](glossary.md) has
+the abbreviations. `make schema` writes this page from the code."""
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "maxItems": "items ≤"}
+
+Kind = tuple[str, str]  # a setting and an access
 
 
 def rows(section: dict[str, Any], prefix: str = "") -> Iterator[str]:
@@ -24,6 +39,22 @@ def rows(section: dict[str, Any], prefix: str = "") -> Iterator[str]:
             yield from rows(inner, f"{prefix}{name}{'.N' * ('items' in options[0])}.")
 
 
+def _groups(kinds: list[Kind]) -> dict[str, list[Kind]]:
+    """Each heading with its scenarios, the widest first."""
+    settings, accesses = (dict.fromkeys(names) for names in zip(*kinds, strict=True))
+    by_access = {f"`{access}`": (access,) for access in accesses}
+    by_access = {"`wifi` or `cellular`": ("wifi", "cellular")} | by_access
+    groups = {"Every scenario": kinds}
+    groups["Every access but `noma`"] = [kind for kind in kinds if kind[1] != "noma"]
+    groups |= {f"The {name}": [kind for kind in kinds if kind[0] == name] for name in settings}
+    for title, names in by_access.items():
+        groups[f"With {title}"] = [kind for kind in kinds if kind[1] in names]
+    for setting, (title, names) in itertools.product(settings, by_access.items()):
+        if own := [kind for kind in kinds if kind[0] == setting and kind[1] in names]:
+            groups[f"The {setting} with {title}"] = own
+    return groups
+
+
 def reference(schema: dict[str, Any]) -> str:
     """Each key stands once, under the widest heading that all its scenarios share."""
     tables = {
@@ -33,12 +64,9 @@ def reference(schema: dict[str, Any]) -> str:
         for s in schema["anyOf"]
         for keys in [s["properties"]]
     }
-    groups = {"Both settings": list(tables)}
-    groups |= {f"The {name}": [kind for kind in tables if kind[0] == name] for name, _ in tables}
-    groups |= {f"With `{name}`": [kind for kind in tables if kind[1] == name] for _, name in tables}
-    groups |= {f"The {setting} with `{access}`": [(setting, access)] for setting, access in tables}
-    lines = ["# Scenario keys", "", "`make schema` writes this page. `N` is an item of a list."]
-    told: dict[tuple[str, str], list[str]] = {kind: [] for kind in tables}
+    groups = _groups(list(tables))
+    lines = [_INTRODUCTION]
+    told: dict[Kind, list[str]] = {kind: [] for kind in tables}
     for title, kinds in groups.items():
         table = [
             r for r in tables[kinds[0]] if all(r in tables[k] and r not in told[k] for k in kinds)

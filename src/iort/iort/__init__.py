@@ -4,7 +4,8 @@
 
 To read the source, start at `runtime/loop.py`. A `site` says what is where, a `channel` gives the
 gains there, an `access` scheme turns gains and a decision into rates, and `mobility` moves the
-robots. `disaster` and `warehouse` each put these four together, and add their allocators.
+robots. `disaster` and `warehouse` each put these four together, with the access and the policies of
+their papers. `roaming` adds Wi-Fi and cellular to either.
 """
 
 import importlib

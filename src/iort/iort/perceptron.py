@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from iort.core.arrays import Floats32
+
 Array = TypeVar("Array", bound=Any)
 Layers = Sequence[tuple[Any, Any]]  # each a weight [in, out] and a bias [out], in float32
 Networks = Mapping[str, Layers]
@@ -27,7 +29,7 @@ def rectified(values: Any) -> Any:
 def random_layers(widths: Sequence[int], rng: np.random.Generator) -> Layers:
     """Layers drawn uniformly within `1 / sqrt(in)` of 0. `widths` runs from inputs to outputs."""
 
-    def draw(inputs: int, *shape: int) -> Any:
+    def draw(inputs: int, *shape: int) -> Floats32:
         return (rng.uniform(-1, 1, shape) / np.sqrt(inputs)).astype(np.float32)
 
     return [(draw(n, n, out), draw(n, out)) for n, out in pairwise(widths)]

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iort.core.archive import Arrays, read_archive, write_archive
+from iort.core.arrays import Floats32
 from iort.core.version import __version__
 from iort.errors import InputError
 from iort.perceptron import Layers, Networks, named_arrays
@@ -110,7 +112,7 @@ def _layers(path: Path, arrays: Arrays, shape: NetworkShape) -> Layers:
         f"{path}: its '{shape.name}' network does not lead from {shape.inputs} inputs to "
         f"{shape.outputs} outputs. Make it again with `iort train`."
     )
-    layers: list[tuple[Any, Any]] = []
+    layers: list[tuple[Floats32, Floats32]] = []
     width = shape.inputs
     while (weight := arrays.get(f"{shape.name}.{len(layers)}.weight")) is not None:
         bias = arrays.get(f"{shape.name}.{len(layers)}.bias")
@@ -123,7 +125,7 @@ def _layers(path: Path, arrays: Arrays, shape: NetworkShape) -> Layers:
     return layers
 
 
-def _usable(path: Path, array: Any) -> Any:
+def _usable(path: Path, array: NDArray[Any]) -> Floats32:
     if not (np.abs(array) <= np.finfo(np.float32).max).all():
         raise InputError(f"{path}: holds weights that are NaN or infinite. Train it again.")
     array = array.astype(np.float32)

@@ -46,13 +46,13 @@ class Links(Poses):
 
     slot: int
     cell: Ints
-    subchannel: Ints  # in the warehouse, the ring's number less 1
+    subchannel: Ints  # on noma, the ring's number less 1
     power_w: Floats
     sinr: Floats  # a ratio; 0 where nothing was sent
     rate_bps_hz: Floats
     throughput_bps: Floats
-    qos_met: Bools  # in the warehouse: no packet is left waiting
-    queue_packets: Ints  # still waiting after this slot; 0 in the disaster
+    qos_met: Bools  # on noma: no packet is left waiting
+    queue_packets: Ints  # still waiting after this slot; 0 on ofdma
     wanted_velocity_mps: Floats  # [robot, 3] of the allocator; NaN for none
     fault: str = ""  # why the allocator's action was not used: LATE, or what was wrong with it
     # The terms of each link's SINR. Every radio fills these in.

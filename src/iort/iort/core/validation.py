@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iort.core.arrays import Bools, Floats
 
@@ -11,10 +12,10 @@ class InvalidActionError(ValueError):
     """The action breaks a rule, and will not be applied."""
 
 
-def action_array(values: Any, name: str, shape: tuple[int, ...], dtype: type) -> Any:
+def action_array(values: object, name: str, shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
     """A copy of one field of an action, of that shape and type."""
     try:
-        array: Any = np.asarray(values).astype(dtype, casting="same_kind")
+        array: NDArray[Any] = np.asarray(values).astype(dtype, casting="same_kind")
     except (TypeError, ValueError):
         raise InvalidActionError(f"{name} is not an array of {dtype.__name__}") from None
     if array.shape != shape:

@@ -1,1 +1,1 @@
-"""A post-disaster cellular network: who is served by which cell, and at what power."""
+"""Robots on open ground after a disaster, and the paper's OFDMA downlink with its allocators."""

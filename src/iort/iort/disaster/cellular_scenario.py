@@ -7,7 +7,7 @@ from iort.access.cellular.backhaul import WirelessBackhaul
 from iort.access.cellular.keys import BaseStation, CellularRadio, CellularScenario
 from iort.core.arrays import Floats
 from iort.disaster.scenario import GroundScenario
-from iort.disaster.wifi_scenario import Fleet
+from iort.disaster.shared_fleet import Fleet
 from iort.errors import likely_fix
 from iort.mobility.keys import PlacementKeys
 from iort.scenario.schema import ImpossibleValueError, key

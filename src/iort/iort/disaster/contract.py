@@ -6,7 +6,6 @@ two robots share one, and a cell's powers add up to at most its budget.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -62,7 +61,7 @@ class Allocation(Assignment):
         return cls(np.full(robots, -1), np.full(robots, -1), np.zeros(robots))
 
 
-def validated(action: Any, observation: Observation) -> Allocation:
+def validated(action: object, observation: Observation) -> Allocation:
     """A copy of `action` in proper arrays, or `InvalidActionError` with the rule it breaks."""
     robots, _, subchannels = observation.heard_gain.shape
     names, cells = observation.robot, len(observation.power_budget_w)

@@ -17,10 +17,10 @@ class Event(CellEvent):
     action: Literal["fail", "restore", "backhaul", "deploy", "move"] = key(
         "What happens to the cell. Deploy is a move and a restore at once."
     )
-    x_m: float | None = key("For deploy and move: the new x.", None, **COORDINATE)
-    y_m: float | None = key("For deploy and move: the new y.", None, **COORDINATE)
+    x_m: float | None = key("The new x, for deploy and move.", None, **COORDINATE)
+    y_m: float | None = key("The new y, for deploy and move.", None, **COORDINATE)
     backhaul_bps_hz: float | None = key(
-        "For backhaul: its rate, until the cell is restored.", None, minimum=0
+        "The new rate, for backhaul. It holds until the cell is restored.", None, minimum=0
     )
 
     def __post_init__(self) -> None:

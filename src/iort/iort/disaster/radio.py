@@ -1,7 +1,6 @@
 """The network in a run: it measures the channel, applies an action, and reports the links."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -77,7 +76,7 @@ class DisasterRadio:
         )
         return self._observation
 
-    def close(self, action: Any | None) -> Links:
+    def close(self, action: object) -> Links:
         allocation, fault = self._accepted(action)
         sinr, rate_bps_hz, qos_met, airtime = ofdma.deliver(
             self._gain, allocation, self._network, self._qos_bps_hz, self._interruptions
@@ -107,7 +106,7 @@ class DisasterRadio:
             **self.timeline.link_fields(),
         )
 
-    def _accepted(self, action: Any | None) -> tuple[Allocation, str]:
+    def _accepted(self, action: object) -> tuple[Allocation, str]:
         if action is None:
             return self._fallback(), LATE
         try:

@@ -15,7 +15,15 @@ from iort.mobility.keys import GaussMarkovKeys, OpenGroundScenario
 from iort.scenario import sections
 from iort.scenario.keys import refuse_impossible
 from iort.scenario.schema import ImpossibleValueError, key
-from iort.scenario.sections import MAX_CELLS, MAX_ROBOTS, FleetOf, Member_co, Physics, made_up_names
+from iort.scenario.sections import (
+    MAX_CELLS,
+    MAX_ROBOTS,
+    FleetOf,
+    Kind,
+    Member_co,
+    Physics,
+    generated_names,
+)
 from iort.site.open_ground import OpenGround
 
 SCENARIO_TYPES = {  # by `radio.access`
@@ -51,14 +59,13 @@ class GroundFleet(FleetOf[Member_co]):
     member_type: ClassVar[Any]
     drone_share: float = key("The share of generated robots that fly.", 0.4, minimum=0, maximum=1)
 
-    def made_up(self, count: int, taken: set[str]) -> list[Member_co]:
+    def generated(self, count: int, taken: set[str]) -> list[Member_co]:
         drones = round(count * self.drone_share)
+        counts: dict[Kind, int] = {"ugv": count - drones, "drone": drones}
         return [
-            *(self.member_type(name=name) for name in made_up_names("ugv", count - drones, taken)),
-            *(
-                self.member_type(name=name, kind="drone")
-                for name in made_up_names("drone", drones, taken)
-            ),
+            self.member_type(name=name, kind=kind)
+            for kind, number in counts.items()
+            for name in generated_names(kind, number, taken)
         ]
 
 
@@ -70,8 +77,12 @@ class Fleet(GroundFleet[Robot]):
 
 @dataclass(frozen=True, kw_only=True)
 class Drives:
-    ugv: Literal["diff_drive", "velocity"] = key("Wheels, or a sliding body.", "diff_drive")
-    drone: Literal["velocity", "multicopter"] = key("A floating body, or real rotors.", "velocity")
+    ugv: Literal["diff_drive", "velocity"] = key(
+        "A ground robot has wheels, or slides.", "diff_drive"
+    )
+    drone: Literal["velocity", "multicopter"] = key(
+        "A drone floats, or has simulated rotors.", "velocity"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +103,7 @@ class Gazebo(Physics):
 class GroundScenario(OpenGroundScenario):
     """What a disaster is on any access."""
 
-    setting: Literal["disaster"] = key("Which model the scenario describes.", "disaster")
+    setting: Literal["disaster"] = key("The family of site and mobility.", "disaster")
     site: OpenGround = key("The ground, and its ruins or map.", OpenGround)
     mobility: GaussMarkovKeys = key("How robots wander.", GaussMarkovKeys)
     gazebo: Gazebo = key("Settings that apply only to a run in Gazebo.", Gazebo)

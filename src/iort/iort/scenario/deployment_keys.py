@@ -19,11 +19,13 @@ def why_simulated(topic: str | None) -> str:
 @dataclass(frozen=True, kw_only=True)
 class PoseSource:
     source: Literal["odometry", "localiser", "navsat", "tf"] = key(
-        "Odometry from start_m, a PoseWithCovarianceStamped in map, a NavSatFix, or transforms.",
+        "The kind of pose: Odometry that counts from start_m, a localiser's "
+        "PoseWithCovarianceStamped in map, a NavSatFix, or transforms.",
         "odometry",
     )
     topic: str | None = key(
-        "Null is /ROBOT/odom, /ROBOT/amcl_pose, /ROBOT/fix, or both /ROBOT/tf and /tf, by source.",
+        "The topic of its pose. By source, null is /ROBOT/odom, /ROBOT/amcl_pose, /ROBOT/fix, or "
+        "both /ROBOT/tf and /tf.",
         None,
         pattern=TOPIC_PATTERN,
     )
@@ -46,7 +48,8 @@ class PoseSource:
     )
     error_m: float = key("How far the pose may be wrong.", 0.05, minimum=0)
     jump_m: float = key(
-        "A larger jump makes odometry invalid. With tf, how far it may go with a silent localiser.",
+        "A larger jump makes odometry invalid. With tf, it is also how far the robot may go while "
+        "its localiser is silent.",
         1.0,
         exclusiveMinimum=0,
     )
@@ -76,7 +79,9 @@ class Hardware:
     """The keys that a listed robot has in either setting."""
 
     motion: Literal["self", "iort", "gauss_markov"] = key(
-        "Who drives it when real: itself, the planner or allocator, or random wandering.", "self"
+        "What drives the real robot: its own software, iort's planner or allocator, or random "
+        "wandering.",
+        "self",
     )
     drive: Literal["differential", "holonomic"] = key("How its real base moves.", "differential")
     cmd_vel_topic: str | None = key(
@@ -117,7 +122,7 @@ class WifiDriverKeys:
         maximum=0,
     )
     max_scan_age_s: float = key(
-        "It must have heard that in its last scan, this recently.", 3.0, minimum=0.5, maximum=60
+        "A robot roams only on a scan that is no older than this.", 3.0, minimum=0.5, maximum=60
     )
     min_roam_interval_s: float = key("The least time between two roams.", 5.0, minimum=1)
     min_scan_interval_s: float = key("The least pause after a scan.", 1.0, minimum=0.2)

@@ -36,9 +36,11 @@ def refuse_repeats(key_name: str, names: Iterable[str]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class AllocatorChoice:
-    name: str | None = key("The allocator's name. Null is the setting's default.", None)
-    weights: str | None = key("A weights file, relative to this file. Null is the default.", None)
-    settings: dict[str, Any] = key("The allocator's own settings.", dict)
+    name: str | None = key("The policy's name. Null is the default on this access.", None)
+    weights: str | None = key(
+        "A weights file, relative to this file. Null is the shipped one.", None
+    )
+    settings: dict[str, Any] = key("The policy's own settings.", dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,21 +52,21 @@ class Scenario:
     version: int = key(
         "The version of this format.", FORMAT_VERSION, minimum=1, maximum=FORMAT_VERSION
     )
-    setting: str = key("Which model the scenario describes.", "")
+    setting: str = key("The family of site and mobility.", "")
     name: str = key(
         "A title. By default, the name of the file.", "", maxLength=MAX_TITLE_CHARACTERS
     )
-    seed: int = key("Seed of starts, motion, fading and tasks.", 0, minimum=0, maximum=2**63 - 1)
+    seed: int = key("The seed of every random draw in a run.", 0, minimum=0, maximum=2**63 - 1)
     duration_s: float = key(
         "Simulated time of a run.", 60.0, exclusiveMinimum=0, maximum=LONGEST_RUN_S
     )
-    slot_s: float = key("Time between radio decisions.", 0.1, minimum=0.001, maximum=1)
+    slot_s: float = key("The time between two radio decisions.", 0.1, minimum=0.001, maximum=1)
     site: Site
     radio: RadioKeys
     fleet: FleetOf[Robot]
     mobility: MobilityKeys
     gazebo: Physics
-    allocator: AllocatorChoice = key("The allocator or planner, and its settings.", AllocatorChoice)
+    allocator: AllocatorChoice = key("The allocator. On noma it is the planner.", AllocatorChoice)
     deployment: Deployment = key("Settings that apply only to real robots.", Deployment)
     relay: tuple[RelayedTopic, ...] = key(
         "Topics, services and actions to carry over the links.",

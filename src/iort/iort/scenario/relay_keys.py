@@ -36,11 +36,11 @@ class RelayedTopic:
         examples=["sensor_msgs/msg/Image"],
     )
     direction: Literal["from_robot", "to_robot"] | None = key(
-        "The way of its messages, requests or goals. Null is from_robot for a topic, and to_robot "
-        "for a service or an action.",
+        "The direction of its messages, requests or goals. Null is from_robot for a topic, and "
+        "to_robot for a service or an action.",
         None,
     )
-    priority: int = key("A higher one is sent first.", 0, minimum=0, maximum=100)
+    priority: int = key("Messages of a higher priority are sent first.", 0, minimum=0, maximum=100)
     max_age_s: float | None = key(
         "A message, request or goal that would arrive older than this is dropped.",
         None,

@@ -69,7 +69,9 @@ class Sector:
     azimuth_deg: float = key("Where it points, anticlockwise from east.", minimum=-360, maximum=360)
     downtilt_deg: float = key("How far below level it points.", 0.0, minimum=-90, maximum=90)
     beamwidth_deg: float = key("Its horizontal half-power width.", 65.0, minimum=1, maximum=360)
-    vertical_beamwidth_deg: float = key("Its vertical one.", 65.0, minimum=1, maximum=180)
+    vertical_beamwidth_deg: float = key(
+        "Its vertical half-power width.", 65.0, minimum=1, maximum=180
+    )
     gain_dbi: float = key("Its gain where it points.", 8.0, minimum=-30, maximum=60)
 
 
@@ -80,10 +82,13 @@ class Cell:
     y_m: float = key("Distance north of the origin.", **COORDINATE)
     z_m: float = key("The antenna's height in the radio model.", 0.0, **COORDINATE)
     radio_id: int | None = key(
-        "Its id in real radios' reports.", None, minimum=0, maximum=2**63 - 1
+        "The number by which real radios report it.", None, minimum=0, maximum=2**63 - 1
     )
     reference_power_dbm: float | None = key(
-        "The power of the signal that RSRP measures, as a real cell sends it.", None, **LEVEL
+        "The transmit power of the signal whose level robots measure, such as LTE's reference "
+        "signal. Null is the cell's whole power.",
+        None,
+        **LEVEL,
     )
     sector: Sector | None = key("A directional antenna. Null radiates equally all round.", None)
 
@@ -117,7 +122,9 @@ class Limits:
     radius_m: float = key("A robot's bounding radius.", 1.1, exclusiveMinimum=0, maximum=50)
     max_speed_mps: float = key("The top speed.", 25.0, exclusiveMinimum=0, maximum=100)
     acceleration_mps2: float = key("Ground robots' highest acceleration.", 3.0, exclusiveMinimum=0)
-    lateral_acceleration_mps2: float = key("The limit in a turn.", 4.0, exclusiveMinimum=0)
+    lateral_acceleration_mps2: float = key(
+        "The highest acceleration in a turn.", 4.0, exclusiveMinimum=0
+    )
     turn_rate_rad_s: float = key("The highest turn rate.", 1.5, exclusiveMinimum=0)
 
 
@@ -157,14 +164,14 @@ class FleetOf(Generic[Member_co]):
     def _members(self) -> tuple[Member_co, ...]:
         listed = self.robots[: self.size]
         missing = max(0, (self.size or 0) - len(listed))
-        return (*listed, *self.made_up(missing, {robot.name for robot in listed}))
+        return (*listed, *self.generated(missing, {robot.name for robot in listed}))
 
-    def made_up(self, count: int, taken: set[str]) -> Sequence[Member_co]:
+    def generated(self, count: int, taken: set[str]) -> Sequence[Member_co]:
         """Generates `count` robots whose names are not `taken`."""
         raise NotImplementedError
 
 
-def made_up_names(kind: Kind, count: int, taken: set[str]) -> list[str]:
+def generated_names(kind: Kind, count: int, taken: set[str]) -> list[str]:
     """`ugv_1`, `ugv_2` and so on, less those that are taken."""
     names = [f"{kind}_{number + 1}" for number in range(count + len(taken))]
     return [name for name in names if name not in taken][:count]
@@ -175,9 +182,11 @@ class Physics:
     """The part of the `gazebo` section that does not depend on the setting."""
 
     step_s: float | None = key(
-        "The physics step. Null suits the fleet.", None, minimum=1e-4, maximum=0.05
+        "The physics step. Null chooses one for the fleet.", None, minimum=1e-4, maximum=0.05
     )
-    real_time_factor: float = key("Simulated time per real time. 0 is unlimited.", 1.0, minimum=0)
+    real_time_factor: float = key(
+        "Simulated time over real time. 0 is as fast as it goes.", 1.0, minimum=0
+    )
 
     @property
     def has_rotors(self) -> bool:

@@ -1,1 +1,1 @@
-"""Evaluation, training, reproduction, calibration and checking."""
+"""Offline runs, evaluation, training, reproduction, calibration and checking."""

@@ -25,7 +25,7 @@ _EXTRAS = {
     "matplotlib": "plots",
     "plotly": "the replay in report.html",
     "gymnasium": "the environments",
-    "pettingzoo": "the warehouse's parallel environment",
+    "pettingzoo": "the environments with an agent in each robot",
     "distributed": "`--cluster`",
     "mcap": "`--record`",
     "rosbags": "calibrating from a bag",
@@ -53,8 +53,8 @@ GET_BINDINGS = (
     "&& sudo apt install ros-jazzy-gz-transport-vendor ros-jazzy-gz-msgs-vendor`."
 )
 _GET_COMPILER = (
-    "run as plain Python, so the search, the warehouse and Wi-Fi are many times slower. Install a "
-    "C compiler and Python's headers (gcc and python3-dev), then install iort again."
+    "run as plain Python, so every run is many times slower. Install a C compiler and Python's "
+    "headers (gcc and python3-dev), then install iort again."
 )
 _TRIAL_S = 1.5
 _LEAST_DISTANCE_M = 0.5
@@ -72,7 +72,7 @@ def examine() -> Iterator[Finding]:
     if slow := uncompiled_modules():
         yield Finding("compiled loops", "missing", f"{len(slow)} modules {_GET_COMPILER}")
     else:
-        yield Finding("compiled loops", "ok", "For the search, the warehouse and Wi-Fi.")
+        yield Finding("compiled loops", "ok", "For the inner loops of every run.")
     yield _trial("offline run", "simulate")
     for part, module, user, remedy in _MODULES:
         if module == "rclpy" and (reason := why_rclpy_is_unfit()):

@@ -1,1 +1,1 @@
-"""Carriers that cross a racked floor, on a NOMA uplink whose rings can fill."""
+"""Carriers that cross a racked floor: their tasks, their planners, and the paper's NOMA uplink."""

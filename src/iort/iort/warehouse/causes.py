@@ -25,11 +25,11 @@ def link_causes(
     ring = uplink.ring(sent_m)
     received_w = uplink.level_w[ring] * sent_m / sum_by_index(sent_m, ring, uplink.rings)[ring]
     behind = np.flatnonzero(ring[1:] == ring[:-1]) + 1
-    disturbed = senders[behind]
+    interfered = senders[behind]
     interferer = np.full(len(sinr), -1)
     interference_w, interferer_w = np.zeros((2, len(sinr)))
-    interferer[disturbed], interferer_w[disturbed] = senders[behind - 1], received_w[behind - 1]
-    interference_w[disturbed] = received_w[behind] / sinr[disturbed] - uplink.noise_w
+    interferer[interfered], interferer_w[interfered] = senders[behind - 1], received_w[behind - 1]
+    interference_w[interfered] = received_w[behind] / sinr[interfered] - uplink.noise_w
     return {
         "path_gain": mean_gain,
         "fading": fading,

@@ -14,7 +14,7 @@ def nearest_robot(position_m: Floats) -> tuple[Floats, Ints]:
     shape = position_m.shape[:-1]
     if shape[-1] == 1:
         return np.full(shape, np.inf), np.zeros(shape, dtype=np.int64)
-    # One tree holds the whole batch, each fleet on a storey too far above the last to matter.
+    # One tree holds the whole batch, each fleet at a height too far above the last to matter.
     level_m = position_m[..., :2].reshape(-1, 2)
     own = np.arange(len(level_m))
     points_m = np.column_stack([level_m, own // shape[-1] * (2 * np.ptp(level_m) + 1)])

@@ -5,7 +5,6 @@ Tile (i, j) has the number `j * columns + i`. Moves 0 to 4 are wait, east, north
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Moves:
         return cls(np.asarray(cost).argsort(kind="stable"))
 
 
-def validated(action: Any, floor: Floor) -> Moves:
+def validated(action: object, floor: Floor) -> Moves:
     """A copy of `action` in a proper array, or `InvalidActionError` with the rule it breaks."""
     if not isinstance(action, Moves):
         raise InvalidActionError(f"the action is a {type(action).__name__}, not Moves")

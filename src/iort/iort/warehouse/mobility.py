@@ -1,7 +1,6 @@
 """Tasks and the shield in a run: a planner's rankings in, each robot's next position out."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -55,7 +54,7 @@ class WarehouseMobility:
             self._floor = floor
         return self._floor
 
-    def close(self, action: Any | None) -> Motion:
+    def close(self, action: object) -> Motion:
         links, traffic, fault = self._links, self._traffic, ""
         if self._floor is not None:
             moves, fault = self._accepted(action, self._floor)
@@ -91,7 +90,7 @@ class WarehouseMobility:
         if self._step >= 0:
             traffic.finish_step()
 
-    def _accepted(self, action: Any | None, floor: Floor) -> tuple[Moves, str]:
+    def _accepted(self, action: object, floor: Floor) -> tuple[Moves, str]:
         """Without a usable action, robots follow their shortest paths for this step."""
         fault = LATE
         if action is not None:

@@ -1,4 +1,4 @@
-"""The network in a run. Position decides ring and power, so it asks the planner nothing."""
+"""The network in a run. Position decides ring and power, so it has nothing to decide."""
 
 import numpy as np
 

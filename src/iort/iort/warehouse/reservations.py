@@ -11,7 +11,7 @@ from iort.warehouse.grid import grid_of
 from iort.warehouse.scenario import WarehouseScenario
 
 _SMOOTHING_S = 0.3  # judges arrival on a few poses, and not on one lucky one
-_PATIENCE = 3.0  # times the time that a leg should take, before routes go round the robot
+_OVERDUE_FACTOR = 3.0  # times the time that a move should take, before routes go round the robot
 
 
 class Reservations:
@@ -28,7 +28,7 @@ class Reservations:
         self._error_m = np.array([robot.pose.error_m for robot in robots])
         speed_mps = np.minimum([each.max_speed_mps for each in limits], scenario.mobility.speed_mps)
         turn_s = math.pi / np.array([each.turn_rate_rad_s for each in limits])
-        self.leg_s: Floats = self._grid.tile_m / speed_mps + turn_s
+        self.move_s: Floats = self._grid.tile_m / speed_mps + turn_s
         self.origin, self.tile = tile.copy(), tile.copy()
         self.on_plan, self.settled, self._fresh, self._seen = np.zeros((4, len(tile)), dtype=bool)
         self._going = np.zeros(len(tile), dtype=bool)  # it has been let into `tile`
@@ -53,8 +53,8 @@ class Reservations:
         self._fresh, self._seen = fresh, self._seen | heard
 
         start_m, end_m = self._grid.centre_m[self.origin], self._grid.centre_m[self.tile]
-        on_leg_m = np.clip(self._place_m, np.minimum(start_m, end_m), np.maximum(start_m, end_m))
-        self.on_plan &= np.abs(self._place_m - on_leg_m).max(axis=1) < 0.6 * self._grid.tile_m
+        on_path_m = np.clip(self._place_m, np.minimum(start_m, end_m), np.maximum(start_m, end_m))
+        self.on_plan &= np.abs(self._place_m - on_path_m).max(axis=1) < 0.6 * self._grid.tile_m
         arrived = fresh & (np.linalg.norm(self._place_m - end_m, axis=1) < self._tolerance_m)
         self.settled = self.on_plan & (self.settled | arrived)
         self.origin = np.where(self.settled, self.tile, self.origin)
@@ -120,7 +120,7 @@ class Reservations:
         self.settled |= deadlocked
 
     def _stuck(self) -> Bools:
-        overdue = self._going & (self._now_s - self._since_s > _PATIENCE * self.leg_s)
+        overdue = self._going & (self._now_s - self._since_s > _OVERDUE_FACTOR * self.move_s)
         return self.on_plan & (overdue | ~self._fresh)
 
     def _tiles_under(self, robot: int) -> set[int]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from iort.channel.log_distance import LogDistanceKeys, PathLoss
 from iort.core.arrays import Floats
 from iort.mobility.keys import GridTaskKeys
 from iort.scenario import sections
-from iort.scenario.keys import Scenario, refuse_impossible
+from iort.scenario.keys import LONGEST_RUN_S, Scenario, refuse_impossible
 from iort.scenario.schema import ImpossibleValueError, key
 from iort.scenario.sections import (
     COORDINATE,
@@ -22,9 +22,12 @@ from iort.scenario.sections import (
     FleetOf,
     Limits,
     Physics,
-    made_up_names,
+    generated_names,
 )
 from iort.site.floor import RackedFloor
+
+if TYPE_CHECKING:
+    from iort.warehouse.grid import Grid
 
 SCENARIO_TYPES = {  # by `radio.access`
     "noma": "iort.warehouse.scenario:WarehouseScenario",
@@ -39,15 +42,18 @@ _ROOM_ON_A_MAP = "Use fewer robots, or lower site.tile_m and fleet.limits.radius
 
 @dataclass(frozen=True, kw_only=True)
 class Station:
-    name: str = key("Unique among the station and the robots.", "station", pattern=NAME_PATTERN)
-    x_m: float | None = key("East of the origin. Null is the middle.", None, **COORDINATE)
-    y_m: float | None = key("North of the origin. Null is the middle.", None, **COORDINATE)
+    name: str = key("Its name, which no robot may have.", "station", pattern=NAME_PATTERN)
+    x_m: float | None = key("Its x. Null is the middle of the floor.", None, **COORDINATE)
+    y_m: float | None = key("Its y. Null is the middle of the floor.", None, **COORDINATE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Radio(NomaKeys, LogDistanceKeys):
     path_loss_exponent: float = key(
-        "The mean gain is distance to the minus this power.", 3.5, minimum=0, maximum=10
+        "The path-loss exponent: the mean gain is the distance to the power of minus this.",
+        3.5,
+        minimum=0,
+        maximum=10,
     )
 
     @property
@@ -57,30 +63,33 @@ class Radio(NomaKeys, LogDistanceKeys):
 
 @dataclass(frozen=True, kw_only=True)
 class Robot(sections.Robot):
-    kind: Literal["carrier"] = key("A body that slides any way.", "carrier")
+    kind: Literal["carrier"] = key("A warehouse robot, which can move in any direction.", "carrier")
     start_m: tuple[float, float] | None = key(
-        "x and y: it starts in the middle of that tile. Null draws one from the seed.", None
+        "It starts in the middle of the tile at this x and y. Null draws a tile from the seed.",
+        None,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class CarrierLimits(Limits):
-    radius_m: float = key("A circle that holds the robot.", 0.3, exclusiveMinimum=0, maximum=50)
-    max_speed_mps: float = key("Reached only to catch up.", 1.5, exclusiveMinimum=0, maximum=100)
+    radius_m: float = key("A robot's bounding radius.", 0.3, exclusiveMinimum=0, maximum=50)
+    max_speed_mps: float = key(
+        "The top speed, at which a late robot catches up.", 1.5, exclusiveMinimum=0, maximum=100
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fleet(FleetOf[Robot]):
     robots: tuple[Robot, ...] = key("Robots with settings of their own.", (), maxItems=MAX_ROBOTS)
-    limits: CarrierLimits = key("What the robots can do.", CarrierLimits)
+    limits: CarrierLimits = key("The robots' size and their limits of motion.", CarrierLimits)
 
-    def made_up(self, count: int, taken: set[str]) -> list[Robot]:
-        return [Robot(name=name) for name in made_up_names("carrier", count, taken)]
+    def generated(self, count: int, taken: set[str]) -> list[Robot]:
+        return [Robot(name=name) for name in generated_names("carrier", count, taken)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Drives:
-    carrier: Literal["velocity"] = key("A sliding body.", "velocity")
+    carrier: Literal["velocity"] = key("A body that slides at the commanded velocity.", "velocity")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,12 +101,14 @@ class Gazebo(Physics):
 class FloorScenario(Scenario):
     """What a warehouse is on any access."""
 
-    setting: Literal["warehouse"] = key("Which model the scenario describes.", "warehouse")
-    duration_s: float = key("Simulated time of a run.", 400.0, exclusiveMinimum=0, maximum=1e7)
-    site: RackedFloor = key("The floor.", RackedFloor)
+    setting: Literal["warehouse"] = key("The family of site and mobility.", "warehouse")
+    duration_s: float = key(
+        "Simulated time of a run.", 400.0, exclusiveMinimum=0, maximum=LONGEST_RUN_S
+    )
+    site: RackedFloor = key("The floor, and its racks or map.", RackedFloor)
     fleet: Fleet = key("The robots.", lambda: Fleet(size=25))
     mobility: GridTaskKeys = key("How robots cross the floor.", GridTaskKeys)
-    gazebo: Gazebo = key("Read only by a run in Gazebo.", Gazebo)
+    gazebo: Gazebo = key("Settings that apply only to a run in Gazebo.", Gazebo)
 
     def __post_init__(self) -> None:
         self.refuse_repeated_names()
@@ -112,6 +123,11 @@ class FloorScenario(Scenario):
     @property
     def slots_per_step(self) -> int:
         return max(1, round(self.site.tile_m / self.mobility.speed_mps / self.slot_s))
+
+    @property
+    def middle_m(self) -> tuple[float, float]:
+        west_m, south_m, east_m, north_m = self.site.bounds_m
+        return (west_m + east_m) / 2, (south_m + north_m) / 2
 
     @property
     def clearance_m(self) -> float:
@@ -159,7 +175,7 @@ class FloorScenario(Scenario):
             reason = f"must be at most {most_m:.3f}, or robots on neighbouring tiles could touch."
             raise ImpossibleValueError("mobility.tolerance_m", reason)
 
-    def _grid(self) -> Any:
+    def _grid(self) -> "Grid":
         from iort.warehouse.grid import grid_of  # scipy would add a fifth to a robot's own node
 
         return grid_of(self.site)
@@ -204,9 +220,9 @@ class WarehouseScenario(FloorScenario):
 
     @property
     def cells(self) -> tuple[Cell]:
-        station, (west_m, south_m, east_m, north_m) = self.station, self.site.bounds_m
-        x_m = (west_m + east_m) / 2 if station.x_m is None else station.x_m
-        y_m = (south_m + north_m) / 2 if station.y_m is None else station.y_m
+        station, (x_m, y_m) = self.station, self.middle_m
+        x_m = x_m if station.x_m is None else station.x_m
+        y_m = y_m if station.y_m is None else station.y_m
         return (Cell(name=station.name, x_m=x_m, y_m=y_m),)
 
     def cell_power_dbm(self) -> Floats:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class StationMobility(WarehouseMobility):
         self._reservations = Reservations(scenario, self._traffic.tile)
         self._slots_per_step = max(1, round(_PLAN_EVERY_S / scenario.slot_s))
         self._step_s = self._slots_per_step * scenario.slot_s
-        self._plans_per_leg = np.ceil(self._reservations.leg_s / self._step_s).astype(np.int64)
+        self._plans_per_move = np.ceil(self._reservations.move_s / self._step_s).astype(np.int64)
         self._cruise_mps = scenario.mobility.speed_mps
         self._file, self._saved_s = file, -math.inf
         self._not_driven = {each.name for each in scenario.fleet.members() if each.motion == "self"}
@@ -69,9 +68,9 @@ class StationMobility(WarehouseMobility):
         self._remember_places(links.time_s)
         floor = super().open(links)
         # A planner counts a stall in moves, and a move takes a real robot many plans.
-        return floor and replace(floor, steps_stalled=floor.steps_stalled // self._plans_per_leg)
+        return floor and replace(floor, steps_stalled=floor.steps_stalled // self._plans_per_move)
 
-    def close(self, action: Any | None) -> Motion:
+    def close(self, action: object) -> Motion:
         links, traffic, fault = self._links, self._traffic, ""
         if self._floor is not None:
             moves, fault = self._accepted(action, self._floor)

@@ -1,4 +1,4 @@
-"""Leads real robots from tile to tile, by their reported positions, without contact."""
+"""Leads robots from tile to tile, by their reported positions, without contact."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _LEAD_SLOTS = 1.2
 
 
 class Tracker:
-    """Each robot is on a leg from the centre of `origin` to the centre of `tile`."""
+    """Each robot moves from the centre of `origin` to the centre of `tile`."""
 
     def __init__(self, scenario: FloorScenario, tile: Ints) -> None:
         self._grid, self._tile_m = grid_of(scenario.site), scenario.site.tile_m
@@ -61,7 +61,7 @@ class Tracker:
         return late
 
     def _room_m(self, leader_m: Floats) -> Floats:
-        """How far along its leg each follower can go, and still keep clear of its leader."""
+        """How far along its move each follower can go, and still keep clear of its leader."""
         offset_m = leader_m - self._origin_m[self._followers]
         along_m = (offset_m * self._direction[self._followers]).sum(axis=-1)
         overlap_m2 = self._clearance_m**2 - ((offset_m**2).sum(axis=-1) - along_m**2)

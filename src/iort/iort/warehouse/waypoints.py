@@ -13,7 +13,7 @@ from iort.mobility import Tasks, own_model
 from iort.warehouse.mobility import WarehouseMobility
 from iort.warehouse.scenario import FloorScenario
 
-_PATIENCE_STEPS = 10
+_MAX_DENIED_STEPS = 10
 
 
 def simulated_mobility(scenario: FloorScenario) -> WarehouseMobility:
@@ -43,7 +43,7 @@ class GuidedMobility(WarehouseMobility):
         for robot in self._waypoints:
             self._send_on(robot)
 
-    def close(self, action: Any | None) -> Motion:
+    def close(self, action: object) -> Motion:
         motion = super().close(action)
         motion.target_m[self._external] = np.nan
         return motion
@@ -70,7 +70,7 @@ class GuidedMobility(WarehouseMobility):
         traffic = self._traffic
         denied = traffic.has_task & np.isin(traffic.goal, list(self._closed_tiles))
         self._steps_denied = (self._steps_denied + 1) * denied
-        for robot in np.flatnonzero(self._steps_denied > _PATIENCE_STEPS).tolist():
+        for robot in np.flatnonzero(self._steps_denied > _MAX_DENIED_STEPS).tolist():
             if robot not in self._waypoints:
                 traffic.draw_goal(robot)
 
@@ -81,7 +81,7 @@ class GuidedMobility(WarehouseMobility):
 
 
 def _goal_m(tasks: Any, robot: int, tasks_done: int) -> tuple[float, float] | None:
-    def call() -> Any:
+    def call() -> object:
         return (np.nan, np.nan) if (goal_m := tasks.goal_m(robot, tasks_done)) is None else goal_m
 
     x_m, y_m = user_code.array_from(type(tasks).__name__, (2,), call).tolist()

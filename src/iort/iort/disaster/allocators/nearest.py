@@ -18,9 +18,9 @@ class Nearest(Allocator[Observation, Allocation]):
         free = np.repeat(observation.power_budget_w[:, None] > 0, subchannels, axis=1)
         for robot in serving_order(observation):
             heard = observation.heard_cell[robot]
-            open_seats = np.argwhere(free[heard] & (observation.heard_gain[robot] > 0))
-            if len(open_seats):
-                rank, subchannel = open_seats[0]
+            open_resources = np.argwhere(free[heard] & (observation.heard_gain[robot] > 0))
+            if len(open_resources):
+                rank, subchannel = open_resources[0]
                 allocation.cell[robot], allocation.subchannel[robot] = heard[rank], subchannel
                 free[heard[rank], subchannel] = False
         share_w = observation.power_budget_w[allocation.cell] / subchannels

@@ -1,4 +1,4 @@
-"""The yardstick for small fleets: every assignment of the admitted robots to resources.
+"""The reference for small fleets: every assignment of the admitted robots to resources.
 
 An assignment is passed over only if a bound proves that it loses. Each of the rest gets power
 control. That problem is not convex, so the leaders start again with each robot favoured in turn.
@@ -107,11 +107,8 @@ def _bound_bps_hz(problem: Problem, resource: Ints, efficiency: float) -> Floats
     power_w = np.clip(1 / (np.log(2) * efficiency + 1e-300) - 1 / snr_per_w, 0, budget_w)
     surplus_bps_hz = np.log2(1 + power_w * snr_per_w) - efficiency * power_w
 
-    link, cell, cells = (
-        (np.arange(robots), resource),
-        resource // subchannels,
-        len(problem.budget_w),
-    )
+    link = np.arange(robots), resource
+    cell, cells = resource // subchannels, len(problem.budget_w)
     by_air = sum_by_index(surplus_bps_hz[link], cell, cells)
     by_cell = np.minimum(by_air, problem.backhaul_bps_hz) - efficiency * problem.circuit_w
     on = sum_by_index(np.ones(resource.shape), cell, cells) > 0

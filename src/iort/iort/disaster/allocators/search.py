@@ -39,13 +39,21 @@ class SearchSettings:
     objective: Literal["energy_efficiency", "sum_rate", "proportional_fairness"] = key(
         "What is maximised once QoS is met.", "energy_efficiency"
     )
-    rounds: int | None = key("In each slot. Null suits the fleet.", None, minimum=0, maximum=1000)
-    breadth: float = key("Multiplies the starts.", 1.0, exclusiveMinimum=0, maximum=100)
+    rounds: int | None = key(
+        "The rounds from each start. Null chooses them for the fleet's size.",
+        None,
+        minimum=0,
+        maximum=1000,
+    )
+    breadth: float = key("A factor on the number of starts.", 1.0, exclusiveMinimum=0, maximum=100)
     fade_margin_db: float = key(
-        "Of a link whose mean alone is known. Others get a share.", 11.0, minimum=0, maximum=40
+        "The fade margin of a link of which only the mean is known. Other links get a share of it.",
+        11.0,
+        minimum=0,
+        maximum=40,
     )
     outage_cost_bps_hz: float = key(
-        "What an uncertain link pays to avoid a slot below QoS.", 55.0, minimum=1, maximum=300
+        "The cost of a slot below QoS on an uncertain link.", 55.0, minimum=1, maximum=300
     )
 
 
@@ -60,7 +68,7 @@ class Search(Allocator[Observation, Allocation]):
     def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self.settings = allocator_settings(scenario, SearchSettings)
-        self._answer: Allocation | None = None
+        self._previous: Allocation | None = None
 
     def advise(self, search: LocalSearch, problem: Problem, observation: Observation) -> None:
         """Called in each slot but the first, with the last allocation in place and priced."""
@@ -69,18 +77,18 @@ class Search(Allocator[Observation, Allocation]):
         last = Allocation(
             observation.last_cell, observation.last_subchannel, observation.last_power_w
         )
-        if self._answer is not None and self.estimator.fits(observation):
+        if self._previous is not None and self.estimator.fits(observation):
             self._rates.update(observation)
             if not last.power_w.any():
-                last = self._answer  # too late to be applied, it still spares a second cold start
+                last = self._previous  # too late to be applied, it still spares a second cold start
         else:
             robots, late = len(observation.robot), self.scenario.radio.measurement_delay_s > 0
             self.estimator = LinkEstimator(observation, self.scenario.slot_s, late)
             self._rates = RateHistory(robots)
             self.margin_db = np.full(robots, self.settings.fade_margin_db)
         self.estimator.update(observation)
-        self._answer = self._searched(observation, last)
-        return self._answer
+        self._previous = self._searched(observation, last)
+        return self._previous
 
     def _searched(self, observation: Observation, last: Allocation) -> Allocation:
         problem = self._problem(observation)

@@ -24,7 +24,7 @@ from iort.scenario.schema import key
 class A3Settings(BaselineSettings):
     filter_s: float = key("Time constant of the filter on reported gains.", 0.25, minimum=0)
     hysteresis_db: float = key("How much stronger another cell must be.", 2.0, minimum=0)
-    time_to_trigger_s: float = key("For how long it must be so.", 0.1, minimum=0)
+    time_to_trigger_s: float = key("How long it must stay stronger.", 0.1, minimum=0)
 
 
 Settings = TypeVar("Settings", bound=A3Settings)

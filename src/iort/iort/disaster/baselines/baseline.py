@@ -25,7 +25,7 @@ class BaselineSettings:
     filter_s: float = key("Time constant of the filter on reported gains.", 0.5, minimum=0)
     margin_db: float = key("Target SINR over what QoS needs.", 0.0, minimum=-30, maximum=100)
     fade_margin_db: float = key(
-        "Added to that in full when reports are too old to show the fading.",
+        "Added to the target, in full when reports are too old to show the fading.",
         6.0,
         minimum=0,
         maximum=100,

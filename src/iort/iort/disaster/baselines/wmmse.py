@@ -28,9 +28,14 @@ _LEAST_RATE_SHARE = 1e-3  # keeps the weight of a dead link finite
 
 @dataclass(frozen=True, kw_only=True)
 class WmmseSettings(A3Settings):
-    fairness: float = key("0 is the sum rate, 1 the sum of its logs.", 2.0, minimum=0, maximum=10)
+    fairness: float = key(
+        "0 maximises the sum of the rates, and 1 the sum of their logarithms.",
+        2.0,
+        minimum=0,
+        maximum=10,
+    )
     backoff_db: float = key("How far powers stay below the budget.", 0.0, minimum=0, maximum=100)
-    iterations: int = key("In each slot.", 10, minimum=1, maximum=10_000)
+    iterations: int = key("The iterations in each slot.", 10, minimum=1, maximum=10_000)
 
 
 class Wmmse(A3Association[WmmseSettings]):

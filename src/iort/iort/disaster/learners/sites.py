@@ -14,7 +14,7 @@ from iort.disaster.radio import DisasterRadio
 from iort.disaster.scenario import DisasterScenario, Robot
 from iort.scenario.schema import ImpossibleValueError, key
 
-_CANDIDATES = 4  # each cell stands at the loneliest of this many spots, as a planner's would
+_CANDIDATES = 4  # each cell takes the one of this many places that is farthest from the others
 _SPEED_SHARES = (0.5, 2.0)  # of the scenario's
 
 
@@ -22,23 +22,30 @@ _SPEED_SHARES = (0.5, 2.0)  # of the scenario's
 class Sites:
     """Each range is its least and its most, and is drawn evenly in the logarithm."""
 
-    cells: tuple[int, int] = key("How many cells.", (2, 20))
-    subchannels: tuple[int, int] = key("How many subchannels.", (2, 9))
-    robots_per_seat: tuple[float, float] = key("How crowded.", (0.35, 1.1))
-    spacing_m: tuple[float, float] = key("The side of the ground per cell.", (300.0, 750.0))
-    qos_bps_hz: tuple[float, float] = key("Needs other than the scenario's.", (0.3, 3.5))
-    weak_backhaul_bps_hz: tuple[float, float] = key("The rate of a weak cell.", (2.0, 12.0))
-    fibre_bps_hz: float = key("The rate of a cell on fibre.", 1000.0, exclusiveMinimum=0)
-    other_qos_share: float = key("Of sites.", 0.55, minimum=0, maximum=1)
-    weak_share: float = key("Of sites: some of their cells are weak.", 0.2, minimum=0, maximum=1)
-    fibre_share: float = key("Of sites.", 0.45, minimum=0, maximum=1)
-    impaired_share: float = key(
-        "Of sites: shadowed and noisier, with late and noisy reports.", 0.55, minimum=0, maximum=1
+    cells: tuple[int, int] = key("The number of cells.", (2, 20))
+    subchannels: tuple[int, int] = key("The number of subchannels.", (2, 9))
+    robots_per_seat: tuple[float, float] = key("The robots for each resource.", (0.35, 1.1))
+    spacing_m: tuple[float, float] = key(
+        "The side of the square that each cell has.", (300.0, 750.0)
     )
-    doppler_share: float = key("Of the impaired sites.", 0.7, minimum=0, maximum=1)
-    wideband_share: float = key("Of sites: one level for each cell.", 0.18, minimum=0, maximum=1)
-    noise_rise_db: tuple[float, float] = key("On an impaired site.", (6.0, 22.0))
-    shadowing_db: tuple[float, float] = key("On an impaired site.", (3.0, 9.0))
+    qos_bps_hz: tuple[float, float] = key("The QoS, where it is not the scenario's.", (0.3, 3.5))
+    weak_backhaul_bps_hz: tuple[float, float] = key("The backhaul of a weak cell.", (2.0, 12.0))
+    fibre_bps_hz: float = key("The backhaul of a cell on fibre.", 1000.0, exclusiveMinimum=0)
+    other_qos_share: float = key("The share of sites with such a QoS.", 0.55, minimum=0, maximum=1)
+    weak_share: float = key("The share of sites with weak cells.", 0.2, minimum=0, maximum=1)
+    fibre_share: float = key("The share of sites on fibre.", 0.45, minimum=0, maximum=1)
+    impaired_share: float = key(
+        "The share of sites that are shadowed and noisier, with late and noisy reports.",
+        0.55,
+        minimum=0,
+        maximum=1,
+    )
+    doppler_share: float = key("The share of those with Doppler fading.", 0.7, minimum=0, maximum=1)
+    wideband_share: float = key(
+        "The share of sites with wideband reports.", 0.18, minimum=0, maximum=1
+    )
+    noise_rise_db: tuple[float, float] = key("The extra noise on an impaired site.", (6.0, 22.0))
+    shadowing_db: tuple[float, float] = key("The shadowing on an impaired site.", (3.0, 9.0))
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

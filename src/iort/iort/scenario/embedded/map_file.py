@@ -8,11 +8,11 @@ import os
 import warnings
 from dataclasses import dataclass, fields, replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from iort.core.arrays import Floats
+from iort.core.arrays import Bools, Floats
 from iort.errors import InputError
 from iort.scenario.checking import checked
 from iort.scenario.embedded.map_rotation import turned
@@ -28,6 +28,9 @@ from iort.scenario.embedded.occupancy_map import (
 )
 from iort.scenario.reading import one_line, path_from, read_yaml
 from iort.scenario.schema import ImpossibleValueError, build, key, schema_of
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_IMAGE_BYTES = 100_000_000
 # PPM covers PGM. Some other formats would start a program.
@@ -125,9 +128,9 @@ def _read_image(path: Path, described: _MapFile, where: str) -> tuple[Pixels, bo
     return state[::-1], doubtful_grey
 
 
-def _classified(image: Any, described: _MapFile, grey_error: float) -> tuple[Pixels, bool]:
+def _classified(image: "Image", described: _MapFile, grey_error: float) -> tuple[Pixels, bool]:
     """The pixels' states, from a table of every shade, and whether any is a saver's grey."""
-    opaque: Any = True
+    opaque: Bools | bool = True
     if image.mode.startswith("I"):
         level, white = np.asarray(image).clip(0, 2**16 - 1), 2**16 - 1
     elif image.mode == "L" and "transparency" not in image.info:

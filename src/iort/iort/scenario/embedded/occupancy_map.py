@@ -35,7 +35,7 @@ class OccupancyMap:
     grey_kept_unknown: bool = key("Whether free_thresh alone would have made it free.", False)
     yaw_was_nan: bool = key("Whether that file's yaw was NaN, and was read as 0.", False)
     turned_rad: float = key("The yaw of that file's origin, which the pixels now include.", 0.0)
-    image_origin_m: tuple[float, float] | None = key("x and y of that file's origin.", None)
+    image_origin_m: tuple[float, float] | None = key("The x and y of that file's origin.", None)
     image_size: tuple[int, int] | None = key("The columns and rows of that file's image.", None)
     pixels: str = key("The pixels, in zlib and base64.", maxLength=MAX_PACKED_CHARACTERS)
 

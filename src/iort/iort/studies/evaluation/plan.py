@@ -167,7 +167,7 @@ def _checked(scenario: Scenario, role: Role, shared: bool) -> list[str]:
         if not (shared and f"{role}.settings" in str(error)):
             raise
         raise InputError(
-            f"{error} That is {allocator_name(scenario, role)}'s complaint. To give the settings "
+            f"{error} That error is from {allocator_name(scenario, role)}. To give the settings "
             f"to one {role} alone, add --set {role}.name=NAME."
         ) from None
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from iort.results.charts import band, bars, chart
 from iort.results.comparison import heading, point_text
@@ -29,7 +30,7 @@ def draw_evaluation(evaluation: dict[str, Any], folder: Path) -> list[dict[str, 
     return pictures
 
 
-def _draw(axes: Any, rows: list[dict[str, Any]], name: str, factor: float) -> None:
+def _draw(axes: Axes, rows: list[dict[str, Any]], name: str, factor: float) -> None:
     labels = np.array([row["allocator"] for row in rows])
     mean = np.array([row["figures"][name]["mean"] for row in rows]) * factor
     width = np.array([row["figures"][name]["half_width"] or 0 for row in rows]) * factor

@@ -90,6 +90,7 @@ def move_costs(
 class Dqn(Allocator[Floor, Moves]):
     shipped_weights = Path(__file__).with_name("dqn.npz")
     observes = "routes, ring loads, queues"
+    scenario: WarehouseScenario
 
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
@@ -103,7 +104,6 @@ class Dqn(Allocator[Floor, Moves]):
 
     def warm_up(self) -> None:
         """Searches the first routes, which for a large fleet takes many slots."""
-        assert isinstance(self.scenario, WarehouseScenario)
         self._tables.routes.aim(first_floor(self.scenario))
 
     def allocate(self, floor: Floor) -> Moves:

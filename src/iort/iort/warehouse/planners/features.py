@@ -4,7 +4,6 @@ None depends on the size of the fleet or the floor, so one network serves them a
 """
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -94,7 +93,7 @@ class Forecast:
         self._intended_place[..., robots] = place
         self._conflicts.intend(robots, move)
 
-    def _crowding(self, place: Ints, own_place: Ints) -> Any:
+    def _crowding(self, place: Ints, own_place: Ints) -> Floats32:
         """[2, ...]: whether the robot would overfill the ring there, and by how much or little."""
         capacity = float(self._tables.uplink.capacity_robots)
         excess = self._load[place] + (place != own_place) - np.float32(capacity)

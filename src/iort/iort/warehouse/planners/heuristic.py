@@ -1,4 +1,4 @@
-"""A planner made by hand, as a yardstick for the learned one."""
+"""A planner made by hand, as a baseline for the learned one."""
 
 from dataclasses import dataclass
 
@@ -22,17 +22,22 @@ from iort.warehouse.uplink import Uplink
 
 @dataclass(frozen=True, kw_only=True)
 class HeuristicSettings:
-    cost_per_w: float = key("Of a tile's expected power.", 100.0, minimum=0)
-    load_exponent: float = key("On a ring's load over its capacity.", 4.0, minimum=0, maximum=20)
-    load_memory: float = key("What a step keeps of the smoothed load.", 0.9, minimum=0, maximum=1)
-    overfill_cost: float = key("For each robot too many in the ring entered.", 3.0, minimum=0)
-    replan_steps: int = key("How long a robot keeps its costs to go.", 10, minimum=1)
+    cost_per_w: float = key("The cost of a watt of expected power on a tile.", 100.0, minimum=0)
+    load_exponent: float = key(
+        "A tile costs its ring's load over capacity, to this power.", 4.0, minimum=0, maximum=20
+    )
+    load_memory: float = key(
+        "The share of the smoothed load that each step keeps.", 0.9, minimum=0, maximum=1
+    )
+    overfill_cost: float = key("The cost of each robot too many in a ring.", 3.0, minimum=0)
+    replan_steps: int = key("The steps between searches of a route.", 10, minimum=1)
 
 
 class Heuristic(Allocator[Floor, Moves]):
     """Of the moves on a shortest path, the one with the least cost in power and ring load."""
 
     observes = "routes, ring loads"
+    scenario: WarehouseScenario
 
     def __init__(self, scenario: WarehouseScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
@@ -52,7 +57,6 @@ class Heuristic(Allocator[Floor, Moves]):
 
     def warm_up(self) -> None:
         """Searches the first routes, which for a large fleet takes more than a slot."""
-        assert isinstance(self.scenario, WarehouseScenario)
         floor = first_floor(self.scenario)
         self._replan(floor, self._uplink.robots_by_ring(self._ring[floor.tile]), due=False)
 

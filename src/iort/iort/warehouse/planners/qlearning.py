@@ -26,19 +26,21 @@ _TIE_BREAK = 1e-6
 
 @dataclass(frozen=True, kw_only=True)
 class QLearningSettings:
-    episodes: int = key("Tried by each robot before each step.", 8, minimum=1, maximum=1000)
-    episode_steps: int = key("The length of each.", 10, minimum=1, maximum=1000)
-    exploration: float = key("The chance of a random move in them.", 0.2, minimum=0, maximum=1)
-    learning_rate: float = key("Of eq. 6.", 0.5, exclusiveMinimum=0, maximum=1)
-    discount: float = key("Gamma.", 0.9, minimum=0, exclusiveMaximum=1)
-    reward_weight: float = key("Of the paper's reward, against one step lost.", 0.1, minimum=0)
+    episodes: int = key(
+        "The episodes that a robot simulates before a step.", 8, minimum=1, maximum=1000
+    )
+    episode_steps: int = key("The length of an episode.", 10, minimum=1, maximum=1000)
+    exploration: float = key("The chance of a random move.", 0.2, minimum=0, maximum=1)
+    learning_rate: float = key("The learning rate, alpha.", 0.5, exclusiveMinimum=0, maximum=1)
+    discount: float = key("The discount for each step, gamma.", 0.9, minimum=0, exclusiveMaximum=1)
+    reward_weight: float = key("The weight of the paper's reward, in steps lost.", 0.1, minimum=0)
 
 
 class QLearning(Allocator[Floor, Moves]):
     """Each robot learns a table over tiles and moves for its present task, as if it moved alone.
 
-    It learns during the run, from short episodes that it imagines from where it stands. The
-    reward is eq. 9 less its best value, so that arriving beats roaming, and less the steps lost.
+    It learns during the run, from short episodes that it simulates from where it stands. The
+    reward is eq. 9 less its best value, so that arriving beats wandering, and less the steps lost.
     """
 
     observes = "routes, ring loads"

@@ -8,7 +8,7 @@ from iort.warehouse.contract import Floor, Moves
 from iort.warehouse.grid import Grid, grid_of
 from iort.warehouse.scenario import FloorScenario
 
-PATIENCE_STEPS = 30
+_MAX_STALLED_STEPS = 30
 
 
 def shortest_cost(grid: Grid, floor: Floor) -> Floats:
@@ -19,11 +19,11 @@ def shortest_cost(grid: Grid, floor: Floor) -> Floats:
 
 
 def unless_stalled(grid: Grid, floor: Floor, cost: Floats) -> Floats:
-    """`cost`, but a robot out of patience or without a task moves as under `shortest`.
+    """`cost`, but a robot that has stalled or has no task moves as under `shortest`.
 
     This is what guarantees that a learned planner reaches every goal, whatever it has learned.
     """
-    plain = (floor.steps_stalled > PATIENCE_STEPS) | ~floor.has_task
+    plain = (floor.steps_stalled > _MAX_STALLED_STEPS) | ~floor.has_task
     return np.where(plain[..., None], shortest_cost(grid, floor), cost) if plain.any() else cost
 
 

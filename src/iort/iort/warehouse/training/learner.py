@@ -24,12 +24,20 @@ from iort.warehouse.training.worlds import Step, Worlds
 
 @dataclass(frozen=True, kw_only=True)
 class DqnSettings(QSettings):
-    fleet_sizes: tuple[int, ...] = key("Each episode has them all.", (5, 25, 50, 100), minItems=1)
-    robots: int = key("Of each fleet size, in as many worlds as that takes.", 100, minimum=1)
-    reward: Literal["costs", "paper"] = key("Power and backlog, or eq. 13.", "costs")
-    cost_per_w: float = key("Of a step's expected power, in steps lost.", 100.0, minimum=0)
-    backlog_cost: float = key("Of the root of the ring's backlog, likewise.", 0.3, minimum=0)
-    paper_weight: float = key("Of the paper's reward, likewise.", 0.02, minimum=0)
+    """Costs and weights are in steps lost."""
+
+    fleet_sizes: tuple[int, ...] = key(
+        "The sizes of fleet in each episode.", (5, 25, 50, 100), minItems=1
+    )
+    robots: int = key(
+        "Each size is run in as many worlds as hold this many robots.", 100, minimum=1
+    )
+    reward: Literal["costs", "paper"] = key(
+        "The costs of power and backlog, or the paper's eq. 13.", "costs"
+    )
+    cost_per_w: float = key("The cost of a watt of expected power.", 100.0, minimum=0)
+    backlog_cost: float = key("The cost of the root of the ring's backlog.", 0.3, minimum=0)
+    paper_weight: float = key("The weight of the paper's reward.", 0.02, minimum=0)
 
     def __post_init__(self) -> None:
         super().__post_init__()

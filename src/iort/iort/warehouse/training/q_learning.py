@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from iort.core.archive import Arrays
-from iort.core.arrays import Floats
+from iort.core.arrays import Bools, Floats, Floats32, Ints
 from iort.learning.learner import Learner, TrainingSettings, refuse_odd_widths
 from iort.perceptron import Networks, forward
 from iort.scenario.schema import ImpossibleValueError, key
@@ -27,16 +27,16 @@ _IMPOSSIBLE = 1e6  # taken from the value of a masked move
 
 @dataclass(frozen=True, kw_only=True)
 class QSettings(TrainingSettings):
-    episodes: int = key("Episodes to gather.", 60, minimum=1)
+    episodes: int = key("The number of training episodes.", 60, minimum=1)
     updates: int = key("Gradient steps after each episode.", 500, minimum=1)
     hidden: tuple[int, ...] = key("The widths of the hidden layers.", (64, 64), maxItems=8)
     steps: int = key("The length of an episode.", 120, minimum=2, maximum=10_000)
-    other_floors: float = key("The share with racks drawn at random.", 0.25, minimum=0, maximum=1)
-    discount: float = key("Gamma, for each step.", 0.93, minimum=0, exclusiveMaximum=1)
+    other_floors: float = key("The share of floors with random racks.", 0.25, minimum=0, maximum=1)
+    discount: float = key("The discount for each step, gamma.", 0.93, minimum=0, exclusiveMaximum=1)
     return_steps: int = key("Rewards summed before the target network's value.", 3, minimum=1)
-    first_noise: float = key("The scale of the noise on Q that explores.", 0.3, minimum=0)
-    last_noise: float = key("The same, at the end.", 0.03, minimum=0)
-    exploration: float = key("The chance of a random move besides.", 0.02, minimum=0, maximum=1)
+    first_noise: float = key("The scale of the Gumbel noise on Q at the start.", 0.3, minimum=0)
+    last_noise: float = key("The scale of that noise at the end.", 0.03, minimum=0)
+    exploration: float = key("The chance of a random move.", 0.02, minimum=0, maximum=1)
 
     def __post_init__(self) -> None:
         if self.return_steps >= self.steps:
@@ -85,7 +85,7 @@ class QLearner(Learner):
         return other
 
     def _transitions(
-        self, features: Any, possible: Any, move: Any, reward: Any, arrived: Any
+        self, features: Floats32, possible: Bools, move: Ints, reward: Floats, arrived: Bools
     ) -> Arrays:
         """From arrays [step, world, robot, ...], with returns over several steps."""
         span = self.settings.return_steps
@@ -95,7 +95,7 @@ class QLearner(Learner):
             total += discount * reward[offset : offset + starts]
             discount *= self.settings.discount * ~arrived[offset : offset + starts]
         of_the_move = np.take_along_axis(features, move[..., None, None], axis=3)[..., 0, :]
-        columns = {
+        columns: Arrays = {
             "features": of_the_move[:starts],
             "reward": total,
             "discount": discount,

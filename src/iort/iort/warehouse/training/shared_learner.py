@@ -35,16 +35,16 @@ _OUTAGE_RATE_FACTOR = 10  # its few weights must grow far larger than Q's
 
 @dataclass(frozen=True, kw_only=True)
 class SharedDqnSettings(QSettings, DqnSettings):
-    episodes: int = key("Episodes to gather.", 40, minimum=1)
+    episodes: int = key("The number of training episodes.", 40, minimum=1)
     updates: int = key("Gradient steps after each episode.", 300, minimum=1)
     batch_size: int = key("Transitions in a minibatch.", 256, minimum=1, maximum=1_000_000)
     hidden: tuple[int, ...] = key("The widths of the hidden layers.", (32, 32), maxItems=8)
     steps: int = key("The length of an episode.", 80, minimum=2, maximum=10_000)
-    other_floors: float = key("The share with racks drawn at random.", 0.75, minimum=0, maximum=1)
-    discount: float = key("Gamma, for each step.", 0.8, minimum=0, exclusiveMaximum=1)
+    other_floors: float = key("The share of floors with random racks.", 0.75, minimum=0, maximum=1)
+    discount: float = key("The discount for each step, gamma.", 0.8, minimum=0, exclusiveMaximum=1)
     return_steps: int = key("Rewards summed before the target network's value.", 1, minimum=1)
-    first_noise: float = key("The scale of the noise on Q that explores.", 0.1, minimum=0)
-    last_noise: float = key("The same, at the end.", 0.01, minimum=0)
+    first_noise: float = key("The scale of the Gumbel noise on Q at the start.", 0.1, minimum=0)
+    last_noise: float = key("The scale of that noise at the end.", 0.01, minimum=0)
     cell_shift_m: float = key("Each cell moves up to this far in x and y.", 12.0, minimum=0)
     fleet_spread: float = key("The fleet varies by this share.", 0.3, minimum=0, maximum=0.9)
 

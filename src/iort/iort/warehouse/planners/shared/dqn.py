@@ -5,7 +5,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -32,7 +31,7 @@ POLICY = PolicyKind(
 @dataclass(frozen=True, kw_only=True)
 class DqnSettings:
     outage_cost: float = key(
-        "Of the outage that a robot causes on a typical tile, in steps lost.",
+        "The cost of the outage that a robot causes on a typical tile, in steps lost.",
         0.5,
         minimum=0,
         maximum=2,
@@ -42,14 +41,13 @@ class DqnSettings:
 class Dqn(Allocator[Floor, Moves]):
     shipped_weights = Path(__file__).with_name("dqn.npz")
     observes = "routes, radio map, failed cells"
+    scenario: FloorScenario
 
     def __init__(self, scenario: FloorScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         file = self.weights_file(scenario) or self.shipped_weights
-        networks, settings = (
-            load_weights(file, POLICY).networks,
-            allocator_settings(scenario, DqnSettings),
-        )
+        networks = load_weights(file, POLICY).networks
+        settings = allocator_settings(scenario, DqnSettings)
         if len(networks["outage"]) > 1:
             raise InputError(f"{file}: its 'outage' network must have no hidden layer.")
         self._layers = networks["q"]
@@ -57,7 +55,7 @@ class Dqn(Allocator[Floor, Moves]):
 
     def warm_up(self) -> None:
         """Searches the first routes, which for a large fleet takes many slots."""
-        self._tables.aim(first_floor(cast(FloorScenario, self.scenario)))
+        self._tables.aim(first_floor(self.scenario))
 
     def allocate(self, floor: Floor) -> Moves:
         cost, _ = move_costs(self._layers, self._tables, stacked([floor]))

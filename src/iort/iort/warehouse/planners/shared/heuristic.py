@@ -1,4 +1,4 @@
-"""A planner made by hand, as a yardstick for the learned one."""
+"""A planner made by hand, as a baseline for the learned one."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -24,17 +24,22 @@ _COST = {"minimum": 0, "maximum": 1000}
 
 @dataclass(frozen=True, kw_only=True)
 class HeuristicSettings:
-    weak_cost: float = key("Of a tile's squared weakness, in steps lost.", 0.3, **_COST)
-    load_cost: float = key("Of its cell's squared load, likewise.", 0.3, **_COST)
-    dead_cost: float = key("Of a tile with no link, likewise.", 5.0, **_COST)
-    load_memory: float = key("What a step keeps of the smoothed load.", 0.9, minimum=0, maximum=1)
-    replan_steps: int = key("How long a robot keeps its costs to go.", 10, minimum=1)
+    """Costs are in steps lost."""
+
+    weak_cost: float = key("The cost of a tile's squared weakness.", 0.3, **_COST)
+    load_cost: float = key("The cost of the squared load of its cell.", 0.3, **_COST)
+    dead_cost: float = key("The cost of a tile with no link.", 5.0, **_COST)
+    load_memory: float = key(
+        "The share of the smoothed load that each step keeps.", 0.9, minimum=0, maximum=1
+    )
+    replan_steps: int = key("The steps between searches of a route.", 10, minimum=1)
 
 
 class Heuristic(Allocator[Floor, Moves]):
     """Follows the route with the least cost in steps, weak signal and the cells' reported load."""
 
     observes = "routes, radio map, cell loads"
+    scenario: FloorScenario
 
     def __init__(self, scenario: FloorScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
@@ -46,7 +51,7 @@ class Heuristic(Allocator[Floor, Moves]):
 
     def warm_up(self) -> None:
         """Searches the first routes, which for a large fleet takes more than a slot."""
-        self._aim(first_floor(cast(FloorScenario, self.scenario)), due=False)
+        self._aim(first_floor(self.scenario), due=False)
 
     def allocate(self, floor: Floor) -> Moves:
         self._aim(floor, due=True)
