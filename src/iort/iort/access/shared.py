@@ -87,10 +87,10 @@ def checked_arrays(
     """
     robots, cells = shape
     cell = np.ascontiguousarray(cell, np.intp)
-    if cell.shape != (robots,) or cell.max(initial=-1) >= cells:
+    if cell.shape != (robots,) or np.count_nonzero(cell >= cells):
         raise ValueError(f"cell must name one of {cells} cells for each of {robots} robots")
     offered_bps = checked_floats("offered_bps", offered_bps, (robots, 2))
-    if not offered_bps.max(initial=0) <= MAX_RATE_BPS * 1.001:
+    if np.count_nonzero(offered_bps <= MAX_RATE_BPS * 1.001) < offered_bps.size:
         raise ValueError("offered_bps must be at most 10 Gbit/s")
     return (
         checked_floats("gain", gain, shape),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from iort.core.arrays import Bools, Floats, length
+from iort.core.arrays import Bools, Floats
 from iort.scenario.keys import Scenario
 
 
@@ -43,4 +43,5 @@ class Channel(ABC):
 
 def distance_m(robot_m: Floats, cell_m: Floats) -> Floats:
     """[..., robot, cell], between [..., robot, 3] and [cell, 3]."""
-    return length(robot_m[..., None, :] - cell_m)
+    squares = np.square(robot_m[..., None] - cell_m.T)  # numpy is faster with the cells last
+    return np.sqrt(squares[..., 0, :] + squares[..., 1, :] + squares[..., 2, :])

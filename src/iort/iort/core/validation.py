@@ -25,7 +25,7 @@ def action_array(values: object, name: str, shape: tuple[int, ...], dtype: type)
 
 def refuse_robots(invalid: Bools, names: tuple[str, ...], reason: str) -> None:
     """Raises `InvalidActionError` for the first robot that is `invalid` [robot], if any."""
-    if invalid.any():
+    if np.count_nonzero(invalid):
         raise InvalidActionError(f"{names[invalid.argmax()]} {reason}")
 
 

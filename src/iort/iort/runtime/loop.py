@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from iort.allocator import Allocator
+from iort.core.copying import allow_typed_views
 from iort.core.slot import Links, Motion
 from iort.core.user_code import copy_for
 from iort.mobility.kinematics import KinematicFleet
@@ -31,6 +32,10 @@ class Loop:
         self._planner = planner or make_planner(scenario)
         self._fleet = KinematicFleet(setting.roster(scenario), scenario.slot_s)
         self._radio, self._mobility = setting.radio(scenario), setting.mobility(scenario)
+
+    def __getstate__(self) -> dict[str, Any]:
+        allow_typed_views()
+        return vars(self)
 
     def open(self) -> Any | None:
         """The radio's observation, or None if it has nothing to decide."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from iort.access.wifi.phy import Phy
-from iort.core.arrays import Floats, Ints
+from iort.core.arrays import Floats, Ints, total
 
 MeanGain = Callable[[Floats, Floats], Floats]  # from_m [n, 3], to_m [m, 3] -> [n, m]
 
@@ -23,15 +23,19 @@ class RobotGains:
         self._gain = np.zeros((robots, robots))
         self._position_m = np.zeros((robots, 3))  # where each was last renewed,
         self._cell = np.full(robots, -1)  # and on which access point
+        self._state = b""  # the last call's positions and cells
 
     def update(self, position_m: Floats, cell: Ints, gain: Floats, max_power_w: float) -> Floats:
         """[robot, robot], from `position_m` [robot, 3], `cell` [robot], `gain` [robot, cell].
 
         The next call changes the array that this one returns.
         """
-        moved = np.square(position_m - self._position_m).sum(axis=1) / self._refresh_m**2
+        state, self._state = self._state, position_m.tobytes() + cell.tobytes()
+        if state == self._state:
+            return self._gain
+        moved = total(np.square(position_m - self._position_m)) / self._refresh_m**2
         moved[cell != self._cell] = np.inf
-        if moved.max(initial=0) < 1:
+        if not np.count_nonzero(moved >= 1):
             return self._gain
         served = cell >= 0
         self._cell[~served], self._position_m[~served] = -1, position_m[~served]

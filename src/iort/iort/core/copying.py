@@ -1,0 +1,16 @@
+"""Lets `copy.deepcopy` and `pickle` take compiled objects that hold arrays."""
+
+import copyreg
+
+import numpy as np
+
+
+def allow_typed_views() -> None:
+    """Cython cannot pickle its typed views, so each is replaced by the whole array that it shows.
+
+    Two views of one array then still share it. Each compiled module has its own type of view.
+    """
+    for view in object.__subclasses__():
+        if view.__name__ == "memoryview" and view.__module__.startswith("iort."):
+            for kind in view.__subclasses__():
+                copyreg.pickle(kind, lambda each: (np.asarray, (each.base,)))
