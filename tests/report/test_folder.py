@@ -37,7 +37,7 @@ def test_a_longer_run_keeps_no_more_frames_and_loses_no_count(slots, tmp_path):
     outcome = next(run_slots(load_scenario("disaster", {"allocator.name": "nearest"})))
     arrays = {n: v for n, v in vars(outcome.links).items() if isinstance(v, np.ndarray)}
     links = replace(outcome.links, **{n: v.repeat(robots // 5, 0) for n, v in arrays.items()})
-    replay = Replay(robots)
+    replay = Replay(load_scenario("disaster", {"fleet.size": robots}))
     for slot in range(slots):
         cell, fault = np.full(robots, slot // 3 % 2), LATE * (slot % 7 == 0)
         replay.add(replace(links, time_s=slot, cell=cell, fault=fault), outcome.motion)

@@ -58,6 +58,7 @@ OFDMA = Access(
         "handovers_per_robot_min",
     ),
     view="iort.disaster.view:DisasterView",
+    diagnosis="iort.disaster.diagnosis:DownlinkDiagnosis",
     lone_link="iort.access.lone_link:OfdmaLink",
     game="iort.disaster.env.game:DisasterGame",
     codec="iort.disaster.env.codec:DisasterCodec",

@@ -42,7 +42,7 @@ _RESERVE_BYTES = 32_768
 class Recorder:
     def __init__(self, scenario: Scenario, folder: Path, more_columns: Sequence[str] = ()) -> None:
         self.summary = Summary(scenario)
-        self._replay = Replay(len(scenario.fleet.members()))
+        self._replay = Replay(scenario)
         self._folder = folder
         self._events: EventsFile | None = None
         self._unrecorded_slots = 0

@@ -5,16 +5,18 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from iort.core.archive import Arrays, read_archive
 from iort.core.arrays import Floats
 from iort.core.files import is_being_written, write_json
 from iort.core.slot import Links, Motion, Poses
 from iort.core.units import from_db
 from iort.errors import InputError
 from iort.results.folder import LINKS_FILE, RESERVE_FILE, SCENARIO_FILE, SUMMARY_FILE
-from iort.results.replay import REPLAY_FILE, Replay
+from iort.results.replay import REPLAY_FILE, REPLAY_FORMAT, Replay
 from iort.results.summary import Summary
 from iort.results.traffic_columns import with_traffic
 from iort.runtime.loop import Outcome
@@ -22,6 +24,7 @@ from iort.runtime.setting import access_of, setting_named
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario
 
+_MOST_REPLAY_BYTES = 64_000_000
 _NOT_IN_LINKS = ("tasks_done", "travel_time_s", "refused_slots", "weights_sha256")
 # For a real robot that has no row in a slot, since it had left or had not joined.
 _ABSENT = {"cell": -1, "subchannel": -1, "interferer": -1, "pose_age_s": np.inf}
@@ -36,12 +39,10 @@ def recover(folder: Path) -> None:
     if is_being_written(folder / LINKS_FILE):
         raise InputError(f"{folder}: its run is going on, and makes the report when it ends.")
     scenario = load_scenario(folder / SCENARIO_FILE, on_board=True)
-    start = setting_named(scenario.setting).roster(scenario).start
-    summary, replay = Summary(scenario), Replay(len(start.robot))
-    motion = Motion.standstill(start.robot)
-    for links in _with_cells(_read_links(folder / LINKS_FILE, start, scenario), scenario):
-        summary.add(Outcome(links, motion, None))
-        replay.add(links, motion)
+    summary, replay = Summary(scenario), Replay(scenario)
+    for outcome in _recorded_slots(folder, scenario):
+        summary.add(outcome)
+        replay.add(outcome.links, outcome.motion)
     (folder / RESERVE_FILE).unlink(missing_ok=True)
     if REPLAY_FILE in lacking:
         replay.save(folder)
@@ -49,6 +50,29 @@ def recover(folder: Path) -> None:
         result = summary.result()
         result |= {name: None for name in _NOT_IN_LINKS if name in result}
         write_json(folder / SUMMARY_FILE, result | {"recovered": True})
+
+
+def read_replay(folder: Path, scenario: Scenario) -> tuple[Arrays, dict[str, Any]]:
+    """The content of `replay.npz`. Format 1 had no causes or loads: the rows give those."""
+    frames, about = read_archive(folder / REPLAY_FILE, "replay", _MOST_REPLAY_BYTES)
+    if about.get("format") == REPLAY_FORMAT:
+        return frames, about
+    if about.get("format") != 1:
+        raise InputError(f"{folder / REPLAY_FILE}: is from another version of iort.")
+    replay = Replay(scenario)
+    for outcome in _recorded_slots(folder, scenario):
+        replay.add(outcome.links, outcome.motion)
+    rebuilt, more = replay.content()
+    if rebuilt and len(rebuilt["time_s"]) == len(frames["time_s"]):
+        rebuilt = {**rebuilt, **frames}  # or else a station had slots with no robot, and so no row
+    return rebuilt, more | about | {"stride": more["stride"]}
+
+
+def _recorded_slots(folder: Path, scenario: Scenario) -> Iterator[Outcome]:
+    start = setting_named(scenario.setting).roster(scenario).start
+    motion = Motion.standstill(start.robot)
+    for links in _with_cells(_read_links(folder / LINKS_FILE, start, scenario), scenario):
+        yield Outcome(links, motion, None)
 
 
 def _read_links(path: Path, start: Poses, scenario: Scenario) -> Iterator[Links]:

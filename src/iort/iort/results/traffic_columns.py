@@ -9,7 +9,10 @@ from iort.core.arrays import Floats
 from iort.core.slot import WAYS, Links, SharedLinks
 
 _EACH_WAY = ("goodput_bps", "delay_s", "loss", "lost_bps")
-TRAFFIC_COLUMNS = (*(f"{w}_{name}" for name in _EACH_WAY for w in WAYS), "rssi_dbm", "cell_load")
+TRAFFIC_COLUMNS = (
+    *(f"{way}_{name}" for name in _EACH_WAY for way in WAYS),
+    *("rssi_dbm", "cell_load", "away_share"),
+)
 
 
 def traffic_columns(links: Links) -> list[Floats]:
@@ -17,7 +20,9 @@ def traffic_columns(links: Links) -> list[Floats]:
     if not isinstance(links, SharedLinks):
         return []
     load = np.where(links.cell >= 0, links.cell_load[links.cell], np.nan)
-    return [*(way for name in _EACH_WAY for way in getattr(links, name).T), links.rssi_dbm, load]
+    away = np.full(len(load), np.nan) if links.airtime is None else 1 - links.airtime
+    each_way = (way for name in _EACH_WAY for way in getattr(links, name).T)
+    return [*each_way, links.rssi_dbm, load, away]
 
 
 def with_traffic(links: Links, column: Mapping[str, Floats], cells: int) -> Links:
@@ -30,4 +35,5 @@ def with_traffic(links: Links, column: Mapping[str, Floats], cells: int) -> Link
     load = np.full(cells + 1, np.nan)  # the last is for cell -1
     load[links.cell] = column["cell_load"]
     rssi_dbm = np.nan_to_num(column["rssi_dbm"], nan=-np.inf)
-    return SharedLinks(**vars(links), **each_way, rssi_dbm=rssi_dbm, cell_load=load[:-1])
+    fields = vars(links) | {"airtime": 1 - column["away_share"]}
+    return SharedLinks(**fields, **each_way, rssi_dbm=rssi_dbm, cell_load=load[:-1])

@@ -31,6 +31,7 @@ WIFI = Access(
     preset="warehouse_wifi",
     shared=True,
     view="iort.roaming.view:RoamingView",
+    diagnosis="iort.roaming.diagnosis:WifiDiagnosis",
     lone_link="iort.access.wifi.lone_link:WifiLink",
     notices="iort.roaming.notices:notices",
     station_radio="iort.roaming.station:station_radio",
@@ -54,5 +55,6 @@ CELLULAR = replace(
     ),
     preset="disaster_lte",
     view="iort.roaming.view:CellularView",
+    diagnosis="iort.roaming.diagnosis:CellularDiagnosis",
     lone_link="iort.access.cellular.lone_link:CellularLink",
 )

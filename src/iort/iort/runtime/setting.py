@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar
 from iort.access.events import CellTimeline
 from iort.core.slot import Links, Motion, Poses
 from iort.mobility.kinematics import Roster
+from iort.runtime.diagnosis import Diagnosis
 from iort.scenario.keys import Scenario
 from iort.site.view import SiteView
 
@@ -65,6 +66,7 @@ class Access:
     timeline: Callable[[Any], CellTimeline] | None = None  # where events change the cells
     # Each is "module:name", so that it is imported only where it is used. Empty is none.
     view: str  # a `SiteView`
+    diagnosis: str  # a `Diagnosis`
     lone_link: str  # a `LoneLink`, from which the coverage follows
     notices: str  # gives the sentences about the network to show before a run
     game: str  # the environment's `Game`
@@ -111,3 +113,7 @@ def policies_of(scenario: Scenario, role: Role = "allocator") -> Policies:
 
 def site_view(scenario: Scenario) -> SiteView:
     return pkgutil.resolve_name(access_of(scenario).view)(scenario)
+
+
+def diagnosis_of(scenario: Scenario) -> Diagnosis:
+    return pkgutil.resolve_name(access_of(scenario).diagnosis)(scenario)

@@ -48,6 +48,7 @@ NOMA = Access(
     metrics=WarehouseMetrics,
     headlines=("waiting_time_s", "tx_power_w", "tasks_done"),
     view="iort.warehouse.view:WarehouseView",
+    diagnosis="iort.warehouse.diagnosis:UplinkDiagnosis",
     lone_link="iort.warehouse.lone_link:NomaLink",
     game="iort.warehouse.env.game:WarehouseGame",
     codec="iort.warehouse.env.codec:WarehouseCodec",

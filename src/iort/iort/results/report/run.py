@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from iort.core import extras
-from iort.core.archive import read_archive
-from iort.errors import InputError
 from iort.results.folder import SCENARIO_FILE, SUMMARY_FILE
 from iort.results.metrics import Metric, metrics_in
-from iort.results.replay import MOST_SAMPLES, REPLAY_FILE, REPLAY_FORMAT
+from iort.results.recovery import read_replay
 from iort.results.report.baseline import baseline_of, why_no_baseline, why_unrepeatable
 from iort.results.report.page import Html, asset, data_block, table, tag, write_page
 from iort.results.report.run_data import coverage_data, run_data
@@ -26,9 +24,7 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
     summary = json.loads((folder / SUMMARY_FILE).read_bytes())
     if not summary["slots"]:
         return write_page(folder, scenario.name, "The run ended before its first slot.")
-    frames, about = read_archive(folder / REPLAY_FILE, "replay", 200 * MOST_SAMPLES)
-    if about.get("format") != REPLAY_FORMAT:
-        raise InputError(f"{folder / REPLAY_FILE}: is from another version of iort.")
+    frames, about = read_replay(folder, scenario)
     baseline = None
     note = why_unrepeatable(scenario, summary, folder, real_robots=about["real_robots"])
     note = note or why_no_baseline(scenario)
