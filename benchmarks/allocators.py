@@ -1,8 +1,8 @@
-"""What a decision of each shipped allocator costs in a run, at 5, 100 and 1000 robots.
+"""What a decision of each shipped policy costs in a run, at 5, 100 and 1000 robots.
 
     python benchmarks/allocators.py [OTHER_CHECKOUT]
 
-A cell is the mean processor time as a share of a slot, and in brackets that of the first decision.
+A cell is the mean processor time in % of a slot, and in brackets that of the first decision.
 Given another checkout of iort, it times `mpdqn` there and here in turns, on that one's presets.
 """
 
@@ -19,13 +19,16 @@ from fleets import SIZES, scenario_of
 from iort.errors import InputError
 from iort.runtime.allocators import make_allocator
 from iort.runtime.loop import run_slots
+from iort.runtime.setting import Role, policies_of
 
-BASELINES = ("max_sinr", "a3", "wmmse", "proportional_fair")
-ALLOCATORS = {
-    "disaster": ("mpdqn", "search", "optimum", "nearest", *BASELINES),
-    "warehouse": ("dqn", "heuristic", "qlearning", "shortest"),
-}
-DURATION_S = {"disaster": 2, "warehouse": 20}  # twenty decisions
+# The kind of network, the policy's role, and the seconds that twenty decisions take.
+GROUPS: tuple[tuple[str, Role, float], ...] = (
+    ("disaster", "allocator", 2),
+    ("warehouse", "allocator", 20),
+    ("wifi", "allocator", 2),
+    ("wifi", "planner", 20),
+    ("cellular", "allocator", 2),
+)
 TIMING = """
 import statistics, sys, allocators, fleets
 scenario = fleets.load_scenario(sys.argv[1], {"seed": 2000, "duration_s": 5})
@@ -36,8 +39,8 @@ print(statistics.mean(allocator.decisions_s[1:]))
 
 
 class TimedAllocator:
-    def __init__(self, scenario: Any) -> None:
-        self._allocator = make_allocator(scenario)
+    def __init__(self, scenario: Any, role: Role = "allocator") -> None:
+        self._allocator = make_allocator(scenario, role)
         self._allocator.warm_up()
         self.observation: Any = None
         self.decisions_s: list[float] = []
@@ -49,17 +52,16 @@ class TimedAllocator:
         return action
 
 
-def cell(setting: str, name: str, robots: int) -> str:
-    keys = {"allocator.name": name, "duration_s": DURATION_S[setting]}
-    scenario = scenario_of(setting, robots, **keys)
+def cell(kind: str, role: Role, name: str, robots: int, duration_s: float) -> str:
+    scenario = scenario_of(kind, robots, **{f"{role}.name": name, "duration_s": duration_s})
     try:
-        allocator: Any = TimedAllocator(scenario)
-        for _ in run_slots(scenario, allocator):
+        timed: Any = TimedAllocator(scenario, role)
+        for _ in run_slots(scenario, **{role: timed}):
             pass
     except InputError:
         return "refused"
-    first, *later = (100 * each_s / scenario.slot_s for each_s in allocator.decisions_s)
-    return f"{statistics.mean(later):.3g} % ({first:.3g})"
+    first, *later = (100 * each_s / scenario.slot_s for each_s in timed.decisions_s)
+    return f"{statistics.mean(later):.2g} ({first:.3g})"
 
 
 def beside(other: Path) -> None:
@@ -79,11 +81,12 @@ def beside(other: Path) -> None:
 def main() -> None:
     if len(sys.argv) > 1:
         return beside(Path(sys.argv[1]).resolve())
-    print("| allocator |", " | ".join(f"{robots} robots" for robots in SIZES), "|")
-    for setting, names in ALLOCATORS.items():
-        for name in names:
-            cells = (cell(setting, name, robots) for robots in SIZES)
-            print(f"| `{name}` |", " | ".join(cells), "|", flush=True)
+    print("| network | policy |", " | ".join(f"{robots} robots" for robots in SIZES), "|")
+    for kind, role, duration_s in GROUPS:
+        for name in policies_of(scenario_of(kind, SIZES[0]), role).allocators:
+            if not name.endswith("_paper"):  # no weights are shipped for those
+                cells = (cell(kind, role, name, robots, duration_s) for robots in SIZES)
+                print(f"| {kind} | `{name}` |", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -26,11 +26,13 @@ import yaml
 from fleets import SIZES, scenario_of
 from PIL import Image
 
+import iort
+from iort.channel.kinds import make_channel
 from iort.disaster.channel_log import allocations, log_line
 from iort.results.folder import claim_folder
 from iort.results.recorder import Recorder
 from iort.results.report.run import write_run_report
-from iort.runtime.allocators import make_allocator
+from iort.runtime.allocators import make_allocator, roles
 from iort.runtime.loop import run_slots
 from iort.runtime.setting import policies_of, setting_named
 from iort.scenario.embedded.map_file import read_map
@@ -42,7 +44,7 @@ from iort.studies.evaluation.plan import Request, plan_of
 from iort.studies.evaluation.workers import Workers
 from iort.studies.starter import write_starter
 
-SETTINGS = ("disaster", "warehouse")
+KINDS = ("disaster", "warehouse", "wifi", "cellular")
 REPEATED_S = 0.2  # shorter work is done again for this long, and its least time is taken
 SLOTS = {5: 200, 100: 50, 1000: 10}
 MAP_SIDES = (400, 4000)  # in pixels of 5 cm
@@ -91,13 +93,11 @@ def process_s(*words: object) -> float:
     return cpu_s(run)
 
 
-def simplest(setting: str, robots: int, slots: int) -> Any:
-    """Under the quickest allocator, which hides the least of what a command adds."""
-    keys = {
-        "allocator.name": policies_of(load_scenario(setting)).baseline,
-        "duration_s": slots / 10,
-    }
-    return scenario_of(setting, robots, **keys)
+def simplest(kind: str, robots: int, slots: int) -> Any:
+    """Under the baselines, which hide the least of what a command adds."""
+    scenario = scenario_of(kind, robots, duration_s=slots / 10)
+    names = {f"{role}.name": policies_of(scenario, role).baseline for role in roles(scenario)}
+    return load_scenario(scenario, names)
 
 
 def loop_s(scenario: Any) -> float:
@@ -157,44 +157,52 @@ def allocate_row(robots: int) -> Row:
     return Row(given, "parsing and deciding", lines * floor_s, python_s, command)
 
 
-def evaluate_row(setting: str, robots: int) -> Row:
-    scenario, seeds = simplest(setting, robots, SLOTS[robots]), 2
+def evaluate_row(kind: str, robots: int) -> Row:
+    scenario, seeds = simplest(kind, robots, SLOTS[robots]), 2
     request = Request(allocators=[scenario.allocator.name], seeds=seeds, sweeps={})
     python_s = cpu_s(lambda: compare(plan_of(request, lambda _: scenario), Workers(unused()), ""))
     command = ("evaluate", written(to_file_text(scenario), ".yaml"), "--seeds", seeds)
     command += ("--allocators", scenario.allocator.name, "--cache", unused)
-    given = f"{setting}, {robots} robots, {seeds} runs of {scenario.slots} slots"
+    given = f"{kind}, {robots} robots, {seeds} runs of {scenario.slots} slots"
     return Row(given, "the bare runs", seeds * loop_s(scenario), python_s, command)
 
 
-def check_row(setting: str, robots: int) -> Row:
-    scenario = simplest(setting, robots, 20 if setting == "disaster" else 200)  # for 20 answers
-    runs = [
-        scenario,
-        *(
-            case.scenario(scenario)
-            for case in pkgutil.resolve_name(policies_of(load_scenario(setting)).checks)
-        ),
-    ]
+def check_row(kind: str, robots: int) -> Row:
+    scenario = simplest(kind, robots, 200 if kind == "warehouse" else 20)  # for 20 decisions
+    runs = [case.scenario(scenario) for case in pkgutil.resolve_name(policies_of(scenario).checks)]
     floor_s = cpu_s(lambda: [sum(1 for _ in run_slots(each)) for each in runs])
-    python_s = cpu_s(lambda: list(findings(scenario, patience_s=60)))
+    python_s = cpu_s(lambda: list(findings(scenario, "allocator", patience_s=60)))
     file = written(to_file_text(scenario), ".yaml")
     command = ("check", scenario.allocator.name, "--scenario", file)
-    return Row(f"{setting}, {robots} robots", "the bare cases", floor_s, python_s, command)
+    return Row(f"{kind}, {robots} robots", "the bare cases", floor_s, python_s, command)
 
 
-def report_row(setting: str, robots: int) -> Row:
-    scenario = simplest(setting, robots, SLOTS[robots])
+def report_row(kind: str, robots: int) -> Row:
+    scenario = simplest(kind, robots, SLOTS[robots])
     recorder = Recorder(scenario, folder := claim_folder(scenario, unused()))
     for outcome in run_slots(scenario):
         recorder.add(outcome)
     recorder.close()
     python_s = cpu_s(lambda: write_run_report(folder))
-    given = f"{setting}, {robots} robots, {scenario.slots} slots"
+    given = f"{kind}, {robots} robots, {scenario.slots} slots"
     return Row(given, "the bare run", loop_s(scenario), python_s, ("report", folder))
 
 
-def train_row(setting: str, episodes: int) -> Row:
+def coverage_row(kind: str, robots: int) -> Row:
+    """On the site of that fleet. Python's call draws nothing, and the command draws four maps."""
+    scenario = scenario_of(kind, robots)
+    centres_m = iort.coverage(scenario).grid.raster.centres_m()
+    place_m = np.insert(centres_m.reshape(-1, 2), 2, 0, axis=1)
+    cell_m = np.array([(cell.x_m, cell.y_m, cell.z_m) for cell in scenario.cells])
+    channel = make_channel(scenario)
+    parts = np.array_split(place_m, 1 + len(place_m) // 1000)
+    floor_s = cpu_s(lambda: [channel.mean_gain(part, cell_m).max(axis=1) for part in parts])
+    given = f"{kind}, {len(cell_m)} cells, {len(place_m):,} places"
+    command = ("coverage", written(to_file_text(scenario), ".yaml"), "--out", unused)
+    return Row(given, "their gains", floor_s, cpu_s(lambda: iort.coverage(scenario)), command)
+
+
+def train_row(preset: str, episodes: int) -> Row:
     import torch
 
     from iort.learning.trainer import Trainer
@@ -207,19 +215,19 @@ def train_row(setting: str, episodes: int) -> Row:
             trainer.train_episode()
 
     key = "allocator.settings.episodes"
-    learner = make_learner(load_scenario(setting, {key: episodes}))
+    learner = make_learner(load_scenario(preset, {key: episodes}))
     with tensorboard_log(unused(), 0, print):
         pass  # so that its import is not timed
     floor_s = cpu_s(bare)
     python_s = cpu_s(lambda: train(learner, unused(), quiet=True))
     steps = episodes * learner.settings.updates
     given = f"{learner.policy.allocator}, {steps} gradient steps: {steps / python_s:.0f} a second"
-    command = ("train", setting, "--set", f"{key}={episodes}", "--out", unused)
+    command = ("train", preset, "--set", f"{key}={episodes}", "--out", unused)
     return Row(given, "gathering and updating", floor_s, python_s, command)
 
 
 def rows_by_feature() -> dict[str, Iterator[Row]]:
-    fleets = list(itertools.product(SETTINGS, SIZES))
+    fleets = list(itertools.product(KINDS, SIZES))
     return {
         "scenario": map(scenario_row, SIZES),
         "map": map(map_row, MAP_SIDES),
@@ -229,7 +237,8 @@ def rows_by_feature() -> dict[str, Iterator[Row]]:
         # Each case of a thousand robots would take seconds.
         "check": itertools.starmap(check_row, [each for each in fleets if each[1] <= 100]),
         "report": itertools.starmap(report_row, fleets),
-        "train": map(train_row, SETTINGS, (10, 1)),
+        "coverage": itertools.starmap(coverage_row, itertools.product(KINDS[2:], SIZES[1:])),
+        "train": map(train_row, ("disaster", "warehouse", "warehouse_wifi"), (10, 1, 1)),
     }
 
 

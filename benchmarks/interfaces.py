@@ -1,6 +1,6 @@
 """What a slot costs through Python, the command and ROS, at 5, 100 and 1000 robots.
 
-    scripts/env scripts/offline python benchmarks/interfaces.py
+    scripts/env scripts/offline python benchmarks/interfaces.py [KIND...]
 
 Start-up is taken out by timing two durations. Ratios are to Python's loop, in the same run.
 """
@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fleets import SIZES, scenario_of
+from fleets import KINDS, SIZES, scenario_of
 
 from iort.runtime.loop import run_slots
 from iort.scenario.loading import to_file_text
@@ -46,8 +46,8 @@ def python_ms(scenario: Any, slots: int) -> float:
     return 1000 / sum(1 for _ in outcomes) * (time.perf_counter() - started_s)
 
 
-def row(setting: str, robots: int) -> str:
-    scenario, slots = scenario_of(setting, robots), SLOTS[robots]
+def row(kind: str, robots: int) -> str:
+    scenario, slots = scenario_of(kind, robots), SLOTS[robots]
     loop_ms = python_ms(scenario, slots)
     start_s, _ = command_run(scenario, WARM_SLOTS, "simulate")
     whole_s, _ = command_run(scenario, WARM_SLOTS + slots, "simulate")
@@ -55,7 +55,7 @@ def row(setting: str, robots: int) -> str:
     command_ms = (whole_s - start_s) / slots * 1000
     ros_ms = scenario.slot_s / summary["real_time_factor"] * 1000
     return (
-        f"| {setting} | {robots} | {loop_ms:.2f} ms | {command_ms / loop_ms:.1f} "
+        f"| {kind} | {robots} | {loop_ms:.2f} ms | {command_ms / loop_ms:.1f} "
         f"| {ros_ms / loop_ms:.1f} | {start_s:.1f} s |"
     )
 
@@ -66,10 +66,10 @@ def main() -> None:
 
     ratio = least_s("iort", "--help") / least_s(sys.executable, "-c", "import numpy")
     print(f"`iort --help` takes {ratio:.1f} times as long as importing numpy.\n")
-    print("| setting | robots | Python | `iort simulate` | lockstep ROS | a run of 1 s |")
-    for setting in ("disaster", "warehouse"):
+    print("| network | robots | Python | `iort simulate` | lockstep ROS | a run of 1 s |")
+    for kind in sys.argv[1:] or KINDS:
         for robots in SIZES:
-            print(row(setting, robots), flush=True)
+            print(row(kind, robots), flush=True)
 
 
 if __name__ == "__main__":
