@@ -1,5 +1,6 @@
 import copy
 import csv
+import pickle
 import runpy
 from pathlib import Path
 
@@ -95,15 +96,28 @@ def test_any_action_in_the_space_is_valid_and_others_are_refused():
     for _ in range(25):
         assert worlds.step(worlds.action_space.sample())[0] in worlds.observation_space
     env = make(WIFI, actions="discrete")
-    copy.deepcopy(env)
     env.reset()
     for wrong in ([5] * 6, [-1] * 6, [0] * 5, [0.5] * 6, {"choice": 0}):
         with pytest.raises(InputError, match="action is not in"):
             env.step(wrong)
-    with pytest.raises(InputError, match="before reset"):
-        copy.deepcopy(env)
     with pytest.raises(InputError, match="planner moves"):
         make(WIFI, movement="all")
+
+
+@pytest.mark.parametrize("which", [WIFI, LTE])
+def test_a_copy_made_in_mid_episode_goes_on_as_the_original_does(which):
+    env = make(which)
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(12)]
+    env.reset(seed=2)
+    at_the_start = copy.deepcopy(env)
+    for action in actions[:4]:
+        env.step(action)
+        at_the_start.step(action)
+    envs = [env, at_the_start, copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    original, *copies = ([each.step(action) for action in actions[4:]] for each in envs)
+    for steps in copies:
+        np.testing.assert_equal(steps, original)
 
 
 @pytest.mark.parametrize("which", [WIFI, {"id": "iort/Warehouse-v0"}, {"id": "iort/Disaster-v0"}])

@@ -8,31 +8,37 @@ Speed, heading and a drone's altitude each take this step every `mobility.step_s
 al., Sensors 23(14), 6448, 2023, give only a heading increment; this is the model's usual form.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from iort.core import user_code
-from iort.core.arrays import Floats, clipped, vectors
+from iort.core.arrays import Floats
 from iort.core.seeds import Stream, generator
 from iort.core.slot import Links, Motion, Poses
-from iort.core.units import MPS_PER_KMH, wrap_rad
+from iort.core.units import wrap_rad
 from iort.errors import RunError
 from iort.mobility import Mobility, own_model
-from iort.mobility.ground import Ground
+from iort.mobility.drive import Courses
 from iort.mobility.keys import OpenGroundScenario
-from iort.mobility.kinematics import Roster
+from iort.mobility.kinematics import Roster, rows
 from iort.mobility.starts import roster
-from iort.mobility.steering import lookahead_m, steer
+from iort.mobility.steering import Steering
+
+if TYPE_CHECKING:
+    from iort.mobility.map_steering import MapSteering
 
 _EDGE_BAND_M = 25.0  # on top of the turning distance, the edge starts to turn robots inward
 
 
 def gauss_markov(
-    value: Floats, mean: Floats | float, sigma: float, memory: float, rng: np.random.Generator
+    value: Floats,
+    mean: Floats | float,
+    sigma: Floats | float,
+    memory: float,
+    rng: np.random.Generator,
 ) -> Floats:
     """`x = m * x + (1 - m) * mean + sqrt(1 - m^2) * sigma * N(0, 1)`, for any shape."""
     noise = np.sqrt(1 - memory**2) * sigma * rng.standard_normal(value.shape)
@@ -45,30 +51,37 @@ class SteeredMobility:
     def __init__(self, scenario: OpenGroundScenario, robots: Roster | None = None) -> None:
         """`robots` may be a batch of worlds, and then so are the poses and the motion."""
         robots = robots or roster(scenario)
-        shape = robots.start.yaw_rad.shape
-        self._settings, self._slot_s = scenario.mobility, scenario.slot_s
-        self._ground = Ground(
-            radius_m=scenario.site.radius_m,
-            obstacles_m=np.array(scenario.obstacles()),
-            grounded=robots.of_kind("ugv"),
-            limits=robots.limits,
-        )
-        self._steer: Callable[..., tuple[Floats, Floats]] = partial(steer, ground=self._ground)
-        self._on_a_map = scenario.site.map is not None
-        if self._on_a_map:
-            from iort.mobility.map_steering import MapSteering  # it brings scipy
+        start, grounded, keys = robots.start, robots.of_kind("ugv"), scenario.mobility
+        self._keys, radius_m = keys, scenario.site.radius_m
+        steering = Steering(radius_m, np.array(scenario.obstacles()), grounded, robots.limits)
+        self._steering: Steering | MapSteering = steering
+        band_m = steering.lookahead_m(keys.speed_mps) + _EDGE_BAND_M
+        self._inward_from_m = radius_m - min(band_m, radius_m / 2)
+        if scenario.site.map is not None:
+            from iort.mobility import map_steering  # it brings scipy
 
-            self._steer = MapSteering(scenario, self._ground.grounded).steer
+            self._steering = map_steering.MapSteering(scenario, grounded)
+            self._inward_from_m = np.inf  # walls turn robots back
         self._rng = generator(scenario.seed, Stream.MOTION)
-        self._slots_per_step = max(1, round(self._settings.step_s / scenario.slot_s))
-        self._mean_speed_mps = self._settings.speed_kmh * MPS_PER_KMH
-        self._speed_mps = np.full(shape, self._mean_speed_mps)
-        drawn_rad = self._rng.uniform(-np.pi, np.pi, shape)
-        self._heading_rad = np.where(self._ground.grounded, robots.start.yaw_rad, drawn_rad)
-        self._mean_heading_rad = self._heading_rad
-        self._altitude_m = robots.start.position_m[..., 2]
-        self._own = [own_model(scenario, Mobility, *world) for world in np.ndindex(shape[:-1])]
-        self._standstill = Motion.standstill(robots.start.robot)
+        self._slots_per_step = max(1, round(keys.step_s / scenario.slot_s))
+        low_m, high_m = keys.min_altitude_m, keys.max_altitude_m
+        self._state = np.full((2, 3, grounded.size), keys.speed_mps)  # as `Courses` takes it
+        drawn_rad = self._rng.uniform(-np.pi, np.pi, grounded.shape)
+        self._state[:, 1] = np.where(grounded, start.yaw_rad, drawn_rad).ravel()
+        self._state[0, 2] = start.position_m[..., 2].ravel()
+        self._state[1, 2] = (low_m + high_m) / 2
+        self._sigma = np.array(
+            [
+                [keys.speed_spread * keys.speed_mps],
+                [keys.heading_spread_rad],
+                [(high_m - low_m) / 4],
+            ]
+        )
+        self._courses = Courses(keys, scenario.slot_s, robots.limits, grounded, self._state)
+        worlds = np.ndindex(grounded.shape[:-1])
+        self._own = [own_model(scenario, Mobility, *world) for world in worlds]
+        self._unknown = np.full(start.position_m.shape, np.nan)
+        self._standstill = Motion.standstill(start.robot)
 
     def open(self, links: Links) -> None:
         self._links = links
@@ -79,55 +92,40 @@ class SteeredMobility:
 
     def motion(self, slot: int, poses: Poses, desired_mps: Floats | None = None) -> Motion:
         """This slot's motion. A robot whose desired velocity is NaN wanders."""
+        desired_mps = self._unknown if desired_mps is None else desired_mps
         if self._nobody_moves(poses, desired_mps):
-            return replace(
-                self._standstill, slot=slot, velocity_mps=np.zeros_like(poses.position_m)
-            )
-        if slot % self._slots_per_step == 0:
-            self._wander(poses.position_m)
-        settings, altitude_m = self._settings, poses.position_m[..., 2]
-        horizon_s = max(settings.step_s, self._slot_s)
-        fastest_mps = settings.climb_share * self._mean_speed_mps
-        climb_mps = clipped((self._altitude_m - altitude_m) / horizon_s, -fastest_mps, fastest_mps)
-        heading_rad, speed_mps = self._heading_rad, self._speed_mps
-        if self._own[0]:
-            own_mps = self._own_velocity_mps(poses)
-            given_mps = own_mps if desired_mps is None else desired_mps
-            desired_mps = np.where(np.isnan(given_mps).all(-1, keepdims=True), own_mps, given_mps)
-        if desired_mps is not None and not (free := np.isnan(desired_mps)).all():
-            wandering = free.all(axis=-1)
-            east_mps, north_mps, up_mps = np.moveaxis(np.nan_to_num(desired_mps), -1, 0)
-            heading_rad = np.where(wandering, heading_rad, np.arctan2(north_mps, east_mps))
-            speed_mps = np.where(wandering, speed_mps, np.hypot(east_mps, north_mps))
-            climb_mps = np.where(wandering, climb_mps, up_mps)
-        climb_mps = ~self._ground.grounded * clipped(
-            climb_mps,
-            (settings.min_altitude_m - altitude_m) / horizon_s,
-            (settings.max_altitude_m - altitude_m) / horizon_s,
+            velocity_mps = np.zeros(self._unknown.shape)
+        else:
+            velocity_mps = self._velocity_mps(slot, poses, desired_mps)
+        return Motion(
+            slot=slot,
+            robot=self._standstill.robot,
+            velocity_mps=velocity_mps,
+            target_m=self._unknown,
+            tasks_done=self._standstill.tasks_done,
+            task_time_s=self._standstill.task_time_s,
         )
-        level_mps, steered_rad = self._steer(
-            poses.position_m[..., :2],
-            poses.velocity_mps[..., :2],
-            poses.yaw_rad,
-            heading_rad,
-            clipped(speed_mps, 0, self._ground.limits.max_speed_mps),
-        )
-        # A robot that is turned back takes the new course as its own, or a corner would trap it.
-        turned_back = np.abs(wrap_rad(steered_rad - self._heading_rad)) > np.pi / 2
-        if turned_back.any():
-            self._heading_rad = np.where(turned_back, steered_rad, self._heading_rad)
-            self._mean_heading_rad = np.where(turned_back, steered_rad, self._mean_heading_rad)
-        velocity_mps = vectors(level_mps[..., 0], level_mps[..., 1], climb_mps)
-        return replace(self._standstill, slot=slot, velocity_mps=velocity_mps)
 
-    def _nobody_moves(self, poses: Poses, desired_mps: Floats | None) -> bool:
-        if self._mean_speed_mps or self._own[0] or np.count_nonzero(poses.velocity_mps):
+    def _velocity_mps(self, slot: int, poses: Poses, desired_mps: Floats) -> Floats:
+        position_m = rows(poses.position_m)
+        if slot % self._slots_per_step == 0:
+            self._wander(position_m)
+        if self._own[0]:
+            wanders = np.isnan(desired_mps).all(-1, keepdims=True)
+            desired_mps = np.where(wanders, self._own_velocity_mps(poses), desired_mps)
+        course = self._courses.desired(position_m, rows(desired_mps))
+        yaw_rad = np.asarray(poses.yaw_rad, float).ravel()
+        self._steering.steer(position_m, rows(poses.velocity_mps), yaw_rad, course)
+        return self._courses.velocity_mps(course).reshape(self._unknown.shape)
+
+    def _nobody_moves(self, poses: Poses, desired_mps: Floats) -> bool:
+        if self._keys.speed_kmh or self._own[0] or np.count_nonzero(poses.velocity_mps):
             return False
-        return desired_mps is None or bool(np.isnan(desired_mps).all())
+        return bool(np.isnan(desired_mps).all())
 
     def _own_velocity_mps(self, poses: Poses) -> Floats:
         """From the user's model of each world, which sees a copy of that world alone."""
-        name, velocity_mps = self._settings.model, np.empty(poses.position_m.shape)
+        name, velocity_mps = self._keys.model, np.empty(poses.position_m.shape)
         arrays = {n: value for n, value in vars(poses).items() if isinstance(value, np.ndarray)}
         for model, world in zip(self._own, np.ndindex(velocity_mps.shape[:-2]), strict=True):
             own: Any = {field: value[world].copy() for field, value in arrays.items()}
@@ -138,22 +136,7 @@ class SteeredMobility:
         return velocity_mps
 
     def _wander(self, position_m: Floats) -> None:
-        settings, rng, radius_m = self._settings, self._rng, self._ground.radius_m
-        x_m, y_m = position_m[..., 0], position_m[..., 1]
-        band_m = lookahead_m(np.array(self._mean_speed_mps), self._ground.limits) + _EDGE_BAND_M
-        near_edge = np.hypot(x_m, y_m) > radius_m - min(float(band_m), radius_m / 2)
-        near_edge &= not self._on_a_map  # where walls turn robots back
-        inward_rad = self._heading_rad + wrap_rad(np.arctan2(-y_m, -x_m) - self._heading_rad)
-        self._mean_heading_rad = np.where(near_edge, inward_rad, self._mean_heading_rad)
-
-        memory, mean_mps = settings.memory, self._mean_speed_mps
-        low_m, high_m = settings.min_altitude_m, settings.max_altitude_m
-        self._speed_mps = gauss_markov(
-            self._speed_mps, mean_mps, settings.speed_spread * mean_mps, memory, rng
-        )
-        self._heading_rad = gauss_markov(
-            self._heading_rad, self._mean_heading_rad, settings.heading_spread_rad, memory, rng
-        )
-        self._altitude_m = gauss_markov(
-            self._altitude_m, (low_m + high_m) / 2, (high_m - low_m) / 4, memory, rng
-        )
+        (value, mean), x_m, y_m = self._state, position_m[:, 0], position_m[:, 1]
+        inward_rad = value[1] + wrap_rad(np.arctan2(-y_m, -x_m) - value[1])
+        np.putmask(mean[1], np.hypot(x_m, y_m) > self._inward_from_m, inward_rad)
+        value[:] = gauss_markov(value, mean, self._sigma, self._keys.memory, self._rng)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
+from iort.core.units import MPS_PER_KMH
 from iort.scenario.embedded.occupancy_map import MAX_COORDINATE_M
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import ImpossibleValueError, key
@@ -33,6 +34,10 @@ class GaussMarkovKeys(MobilityKeys):
         if self.max_altitude_m < self.min_altitude_m:
             reason = f"must be at least min_altitude_m ({self.min_altitude_m:g})."
             raise ImpossibleValueError("max_altitude_m", reason)
+
+    @property
+    def speed_mps(self) -> float:
+        return self.speed_kmh * MPS_PER_KMH
 
     def why_not_flown(self, altitude_m: float) -> str:
         """Empty for an altitude at which drones fly."""

@@ -11,13 +11,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from iort.core.arrays import Bools, Floats, clipped, length, vectors
+from iort.core.arrays import Bools, Floats, clipped, vectors
 from iort.core.slot import Motion, Poses
-from iort.core.units import cos_and_sin, wrap_rad
+from iort.core.units import cos_and_sin
+from iort.mobility.drive import Drive
 from iort.scenario.sections import Kind, Limits
 
-# Closes a heading error in about 0.4 s, which the turn's acceleration limit can follow.
-_HEADING_GAIN_PER_S = 2.5
 _DRIVING_ERROR_RAD = 0.35  # a wheeled carrier that is further off course only turns
 _BRAKING_SHARE = 0.7  # of the acceleration; the rest makes up for the drive's delay
 _LANE_TOLERANCE_M = 0.005  # and it does not turn for a target this little to its side
@@ -40,8 +39,8 @@ class Roster:
 class Command:
     """What goes on `cmd_vel`: in each robot's own frame, x forward and z up."""
 
-    linear_mps: Floats  # [..., robot, 3]
-    turn_rad_s: Floats  # [..., robot]
+    linear_mps: Floats  # [robot, 3]; in a batch, the robots of each world in turn
+    turn_rad_s: Floats  # [robot]
 
 
 def rotated(vector: Floats, yaw_rad: Floats) -> Floats:
@@ -51,6 +50,11 @@ def rotated(vector: Floats, yaw_rad: Floats) -> Floats:
     return vectors(cos * x - sin * y, sin * x + cos * y, z)
 
 
+def rows(vector: Floats) -> Floats:
+    """[robot, 3] from [..., robot, 3], as the compiled loops take it."""
+    return np.asarray(vector, float).reshape(-1, 3)
+
+
 class Driver:
     """Makes `cmd_vel` commands. Drones and carriers are holonomic, and a ground robot is not.
 
@@ -58,42 +62,29 @@ class Driver:
     """
 
     def __init__(self, roster: Roster, slot_s: float, wheeled: Bools | None = None) -> None:
-        self.differential = roster.of_kind("ugv")
+        self.drive = Drive(roster.of_kind("ugv"), roster.of_kind("drone"), roster.limits, slot_s)
         self._wheeled = np.flatnonzero(
             [] if wheeled is None else wheeled & roster.of_kind("carrier")
         )
-        self._flying = roster.of_kind("drone")
         self._limits = roster.limits
         self._slot_s = slot_s
 
-    def command(self, poses: Poses, motion: Motion) -> Command:
-        wanted_mps, limits = motion.velocity_mps, self._limits
-        if not (untargeted := np.isnan(motion.target_m)).all():
-            to_target_mps = (motion.target_m - poses.position_m) / self._slot_s
-            wanted_mps = np.where(untargeted, wanted_mps, to_target_mps)
-        linear_mps = rotated(wanted_mps, -poses.yaw_rad)
-        forward_mps, left_mps, up_mps = linear_mps[..., 0], linear_mps[..., 1], linear_mps[..., 2]
-        up_mps *= self._flying
-        speed_mps = length(linear_mps)
-        allowed_mps = np.minimum(speed_mps, limits.max_speed_mps)
-        linear_mps *= (allowed_mps / np.maximum(speed_mps, 1e-12))[..., None]
-
-        error_rad = np.arctan2(left_mps, forward_mps) * ((speed_mps > 0) & self.differential)
-        present_mps = np.maximum(length(poses.velocity_mps), 1e-12)
-        fastest_rad_s = np.minimum(
-            limits.turn_rate_rad_s, limits.lateral_acceleration_mps2 / present_mps
+    def command(self, poses: Poses, motion: Motion, speed_step_mps: float = np.inf) -> Command:
+        """A ground robot's speed changes by at most `speed_step_mps`."""
+        linear_mps, turn_rad_s = self.drive.command(
+            rows(poses.position_m),
+            rows(poses.velocity_mps),
+            np.asarray(poses.yaw_rad, float).ravel(),
+            rows(motion.velocity_mps),
+            rows(motion.target_m),
+            speed_step_mps,
         )
-        gain_per_s = min(_HEADING_GAIN_PER_S, 1 / self._slot_s)
-        turn_rad_s = clipped(gain_per_s * error_rad, -fastest_rad_s, fastest_rad_s)
-        # Full speed up to 60 degrees off course; from 90 degrees, a turn on the spot.
-        np.putmask(forward_mps, self.differential, clipped(2 * forward_mps, 0, allowed_mps))
-        left_mps *= ~self.differential
         command = Command(linear_mps, turn_rad_s)
         if len(self._wheeled):
-            self._keep_to_the_lane(command, poses, gain_per_s)
+            self._keep_to_the_lane(command, poses)
         return command
 
-    def _keep_to_the_lane(self, command: Command, poses: Poses, gain_per_s: float) -> None:
+    def _keep_to_the_lane(self, command: Command, poses: Poses) -> None:
         """Racks leave no room for an arc: a wheeled carrier turns on the spot, and may reverse.
 
         It keeps to the fleet's acceleration, so as not to tip, and can always stop at its target.
@@ -112,7 +103,7 @@ class Driver:
             wanted_mps, present_mps - step_mps, present_mps + step_mps
         )
         command.turn_rad_s[robots] = clipped(
-            gain_per_s * error_rad, -limits.turn_rate_rad_s, limits.turn_rate_rad_s
+            self.drive.gain_per_s * error_rad, -limits.turn_rate_rad_s, limits.turn_rate_rad_s
         )
 
 
@@ -142,20 +133,17 @@ class KinematicFleet:
         if not (overrule or _moves(poses, motion)):
             self.poses = replace(poses, time_s=self._steps * self._slot_s)
             return self.poses
-        command = self._driver.command(poses, motion)
-        linear_mps, step_mps = command.linear_mps, self._speed_step_mps
-        present_mps = length(poses.velocity_mps)
-        reachable_mps = clipped(linear_mps[..., 0], present_mps - step_mps, present_mps + step_mps)
-        np.putmask(linear_mps[..., 0], self._driver.differential, reachable_mps)
+        command = self._driver.command(poses, motion, self._speed_step_mps)
         if overrule:
             overrule(poses, command)
-        yaw_rad = wrap_rad(poses.yaw_rad + command.turn_rad_s * self._slot_s)
-        velocity_mps = rotated(linear_mps, yaw_rad)
+        position_m, velocity_mps, yaw_rad = self._driver.drive.advance(
+            rows(poses.position_m), poses.yaw_rad.ravel(), command.linear_mps, command.turn_rad_s
+        )
         self.poses = Poses(
             time_s=self._steps * self._slot_s,
             robot=poses.robot,
-            position_m=poses.position_m + velocity_mps * self._slot_s,
-            velocity_mps=velocity_mps,
-            yaw_rad=yaw_rad,
+            position_m=position_m.reshape(poses.position_m.shape),
+            velocity_mps=velocity_mps.reshape(poses.position_m.shape),
+            yaw_rad=yaw_rad.reshape(poses.yaw_rad.shape),
         )
         return self.poses

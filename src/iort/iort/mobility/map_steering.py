@@ -48,6 +48,21 @@ class MapSteering:
         self._delay_s = max(_DELAY_S, 3 * scenario.slot_s)
 
     def steer(
+        self, position_m: Floats, velocity_mps: Floats, yaw_rad: Floats, course: Floats
+    ) -> None:
+        """As `Steering.steer`."""
+        shape = self._grounded.shape
+        steered_rad, allowed_mps = self._safe_course(
+            position_m[:, :2].reshape(*shape, 2),
+            velocity_mps[:, :2].reshape(*shape, 2),
+            yaw_rad.reshape(shape),
+            course[0].reshape(shape),
+            course[1].reshape(shape),
+        )
+        course[0] = course[2] = steered_rad.ravel()
+        course[1] = allowed_mps.ravel()
+
+    def _safe_course(
         self,
         position_m: Floats,
         velocity_mps: Floats,
@@ -55,7 +70,7 @@ class MapSteering:
         heading_rad: Floats,
         speed_mps: Floats,
     ) -> tuple[Floats, Floats]:
-        """As `steering.steer`. Rays are [..., robot, ray], and ray 0 is the desired heading."""
+        """Its heading and speed. Rays are [..., robot, ray], and ray 0 is the desired heading."""
         course_rad = np.where(self._grounded, yaw_rad, heading_rad)[..., None]
         desired_rad = wrap_rad(heading_rad[..., None] - course_rad)
         turn_rad = np.concatenate([desired_rad, _FAN_RAD + 0 * desired_rad], axis=-1)
@@ -79,9 +94,7 @@ class MapSteering:
             stoppable_mps(room_m, self._acceleration_mps2), room_m / self._delay_s
         )
         allowed_mps = np.minimum(speed_mps, np.fmax(safe_mps, _TURNING_MPS))
-        steered_rad = (course_rad + chosen_rad)[..., 0]
-        direction = np.stack([np.cos(steered_rad), np.sin(steered_rad)], axis=-1)
-        return direction * allowed_mps[..., None], steered_rad
+        return (course_rad + chosen_rad)[..., 0], allowed_mps
 
     def _to_wall_m(self, position_m: Floats, ray: Floats) -> Floats:
         """Each ray's free length, by sphere tracing. A robot in its margin may go no deeper."""

@@ -4,16 +4,14 @@ import math
 
 import numpy as np
 
-from iort.core.arrays import Floats, Plane, vectors
+from iort.core.arrays import vectors
 from iort.core.seeds import Stream, generator
 from iort.core.slot import Poses
 from iort.core.units import wrap_rad
 from iort.errors import InputError
+from iort.mobility.ground import Ground
 from iort.mobility.keys import OpenGroundScenario
 from iort.mobility.kinematics import Roster
-
-_CLEARANCE_RADII = 4  # room to turn away from whatever is nearest
-_TRIES = 1000
 
 
 def roster(scenario: OpenGroundScenario, batch: tuple[int, ...] = ()) -> Roster:
@@ -23,12 +21,15 @@ def roster(scenario: OpenGroundScenario, batch: tuple[int, ...] = ()) -> Roster:
     """
     robots, mobility = scenario.fleet.members(), scenario.mobility
     rng, shape = generator(scenario.seed, Stream.START), (*batch, len(robots))
-    obstacles = np.array(scenario.obstacles())
+    flying = np.array([robot.kind == "drone" for robot in robots])
+    radius_m, obstacles_m = scenario.fleet.limits.radius_m, np.array(scenario.obstacles())
+    ground = Ground(scenario.site.radius_m, obstacles_m, ~flying, radius_m)
     carried = {robot: scenario.cells[cell] for cell, robot in scenario.cell_carriers.items()}
     given = [complex(*robot.start_m or (np.inf, 0)) for robot in robots]
     for index, cell in carried.items():
         given[index] = complex(cell.x_m, cell.y_m)
     placed = np.tile(given, (math.prod(batch), 1))  # [world, robot], as x + iy
+    placed_m = placed.view(float).reshape(*placed.shape, 2)
     for index, robot in enumerate(robots):
         if index in carried:
             continue
@@ -36,13 +37,15 @@ def roster(scenario: OpenGroundScenario, batch: tuple[int, ...] = ()) -> Roster:
             from iort.mobility.map_starts import free_spots  # it brings scipy
 
             placed[:, index] = free_spots(scenario, robot.kind, placed, rng)
-        elif robot.start_m is None:
-            placed[:, index] = _free_spots(scenario, obstacles, placed, rng)
+        elif robot.start_m is None and not ground.place(placed_m, index, rng):
+            raise InputError(
+                f"{scenario.name}: fleet.size: the site has no room for {len(robots)} robots. "
+                "Raise site.radius_m, or take some ruins away."
+            )
     placed = placed.reshape(shape)
     altitude_m = rng.uniform(mobility.min_altitude_m, mobility.max_altitude_m, shape)
     for index, cell in carried.items():
         altitude_m[..., index] = cell.z_m
-    flying = np.array([robot.kind == "drone" for robot in robots])
     position_m = vectors(placed.real, placed.imag, altitude_m * flying)
     given_rad = np.radians(np.array([robot.pose.start_yaw_deg for robot in robots], dtype=float))
     drawn_rad = rng.uniform(-np.pi, np.pi, shape) * ~flying
@@ -54,24 +57,3 @@ def roster(scenario: OpenGroundScenario, batch: tuple[int, ...] = ()) -> Roster:
         yaw_rad=np.where(np.isnan(given_rad), drawn_rad, wrap_rad(given_rad)),
     )
     return Roster(kind=tuple(r.kind for r in robots), start=start, limits=scenario.fleet.limits)
-
-
-def _free_spots(
-    scenario: OpenGroundScenario, obstacles: Floats, placed: Plane, rng: np.random.Generator
-) -> Plane:
-    """[world]: one free start in each world, by rejection sampling."""
-    clearance_m = _CLEARANCE_RADII * scenario.fleet.limits.radius_m
-    spots, looking = np.empty(len(placed), dtype=complex), np.arange(len(placed))
-    for _ in range(_TRIES):
-        distance_m = (scenario.site.radius_m - clearance_m) * np.sqrt(rng.random(len(looking)))
-        spots[looking] = distance_m * np.exp(1j * rng.uniform(-np.pi, np.pi, len(looking)))
-        tried = spots[looking, None]
-        to_obstacle_m = (np.abs(obstacles[:, :2] @ (1, 1j) - tried) - obstacles[:, 2]).min(axis=-1)
-        to_robot_m = np.abs(placed[looking] - tried).min(axis=-1)
-        looking = looking[np.minimum(to_obstacle_m, to_robot_m) <= clearance_m]
-        if not len(looking):
-            return spots
-    raise InputError(
-        f"{scenario.name}: fleet.size: the site has no room for {placed.shape[-1]} robots. "
-        "Raise site.radius_m, or take some ruins away."
-    )

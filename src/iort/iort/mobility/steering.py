@@ -1,176 +1,175 @@
-"""Collision avoidance among ruins, other robots and the edge. Leading axes are batch axes.
+# cython: annotation_typing=False, boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, infer_types=True
+"""Collision avoidance among ruins, other robots and the edge of open ground.
 
 A robot with anything in its way casts a fan of rays, and takes the clear one that is nearest to its
 desired heading. Its speed is at most `sqrt(2 * braking * free length)` on each ray that it is about
-to turn through.
+to turn through. Robots are numbered through all the worlds of a batch.
 """
+
+import math
 
 import numpy as np
 
-from iort.core.arrays import Bools, Floats, Ints, Plane, clipped, vectors
-from iort.core.units import cos_and_sin, wrap_rad
-from iort.mobility.ground import MARGIN_M, Encounters, Ground
+from iort.core.arrays import Bools, Floats
+from iort.mobility import drive
+from iort.mobility.ground import MARGIN_M, Ground
 from iort.scenario.sections import Limits
 
 _SIDE_RAD = np.array([0.06, 0.13, 0.22, 0.35, 0.5, 0.75, 1.0, 1.3, 1.6, 2.1, 2.6])
-_FAN_RAD = np.concatenate([[0.0], -_SIDE_RAD, _SIDE_RAD, [np.pi]])
-_FAN = np.exp(1j * _FAN_RAD)[:, None]
-_RIGHT, _LEFT = slice(2, 2 + len(_SIDE_RAD)), slice(2 + len(_SIDE_RAD), None)  # rays 0 and 1 aside
+# Turns from the present course. Ray 0 stands for the desired heading, and ray 1 is that course.
+_RAYS_RAD = np.concatenate([[0.0, 0.0], -_SIDE_RAD, _SIDE_RAD, [np.pi]])
+_RAYS, _RIGHT, _LEFT = len(_RAYS_RAD), 2, 2 + len(_SIDE_RAD)  # the first ray of each side
 _SWEEP_RAD = 0.5  # the most that one command turns a robot under way
 _BLOCKED_COST_RAD = 8.0  # a ray blocked at once is worse than any detour
 _SWEEP_COST_RAD = 30.0
 _TURN_COST = 0.3  # favours the present course, so that a robot does not dither
 _CREEP_MPS = 0.2  # gives a blocked robot a direction to turn to
 _BRAKING_SHARE = 0.6  # of the acceleration limit, leaving the rest for delay
+_ALL, _FIXED = 0, 1  # which neighbours stop a ray
 
 
-def lookahead_m(speed_mps: Floats, limits: Limits) -> Floats:
-    """How far ahead a turn must start: one and a half turning radii, and three seconds more."""
-    return (1.5 / limits.lateral_acceleration_mps2 * speed_mps + 3) * speed_mps + MARGIN_M
+class Steering:
+    def __init__(
+        self, radius_m: float, obstacles_m: Floats, grounded: Bools, limits: Limits
+    ) -> None:
+        """`obstacles_m` is [obstacle, 3]: x, y and radius. `grounded` is [..., robot]."""
+        self._robots, self._grounded = grounded.shape[grounded.ndim - 1], grounded.ravel()
+        self._ground = Ground(radius_m, obstacles_m, grounded.flat[: self._robots], limits.radius_m)
+        self._braking_mps2 = _BRAKING_SHARE * limits.acceleration_mps2
+        self._lateral_mps2, self._margin_m = limits.lateral_acceleration_mps2, MARGIN_M
+        self._fleet = np.zeros((grounded.size, 5))  # as `Ground.look` takes it
+        self._ray_rad, self._cos, self._sin = _RAYS_RAD.copy(), np.cos(_RAYS_RAD), np.sin(_RAYS_RAD)
+        self._free_m = np.zeros(_RAYS)
+        self._stoppable_mps, self._on_the_way_mps = np.zeros((2, _RAYS)), np.zeros((2, _RAYS))
 
+    def lookahead_m(self, speed_mps: float) -> float:
+        """How far ahead a turn must start: one and a half turning radii, and three seconds more."""
+        return (1.5 / self._lateral_mps2 * speed_mps + 3) * speed_mps + self._margin_m
 
-def steer(
-    position_m: Floats,
-    velocity_mps: Floats,
-    yaw_rad: Floats,
-    desired_heading_rad: Floats,
-    desired_speed_mps: Floats,
-    ground: Ground,
-) -> tuple[Floats, Floats]:
-    """The velocity to command [..., robot, 2], and the heading that it is turning to.
+    def steer(
+        self, position_m: Floats, velocity_mps: Floats, yaw_rad: Floats, course: Floats
+    ) -> None:
+        """Makes a safe `course` of the desired one, in place. `Courses` gives its rows.
 
-    Positions and velocities are [..., robot, 2], and the rest [..., robot].
-    """
-    shape, limits = yaw_rad.shape, ground.limits
-    course_rad = np.where(ground.grounded, yaw_rad, desired_heading_rad)
-    turn_rad = wrap_rad(desired_heading_rad - course_rad).ravel()
-    course_rad, allowed_mps = course_rad.ravel(), desired_speed_mps.flatten()
-    next_rad = clipped(turn_rad, -_SWEEP_RAD, _SWEEP_RAD)
+        Positions and velocities are [robot, 3].
+        """
+        robots = self._fleet.shape[0]
+        if not robots == len(position_m) == len(velocity_mps) == len(yaw_rad) == course.shape[1]:
+            raise ValueError(f"steering needs a pose and a course for each of {robots} robots")
+        for robot in range(robots):
+            east_mps, north_mps = velocity_mps[robot, 0], velocity_mps[robot, 1]
+            self._fleet[robot, 0] = position_m[robot, 0]
+            self._fleet[robot, 1] = position_m[robot, 1]
+            self._fleet[robot, 2], self._fleet[robot, 3] = east_mps, north_mps
+            self._fleet[robot, 4] = math.sqrt(east_mps * east_mps + north_mps * north_mps)
+        for world in range(robots // self._robots):
+            first = world * self._robots
+            for robot in range(first, first + self._robots):
+                present_rad = yaw_rad[robot] if self._grounded[robot] else course[0, robot]
+                turn_rad, allowed_mps = (
+                    drive.wrapped(course[0, robot] - present_rad),
+                    course[1, robot],
+                )
+                next_rad = min(max(turn_rad, -_SWEEP_RAD), _SWEEP_RAD)
+                speed_mps = max(self._fleet[robot, 4], allowed_mps, _CREEP_MPS)
+                if self._must_avoid(first, robot, present_rad, turn_rad, speed_mps):
+                    self._cast(robot, present_rad, turn_rad, speed_mps)
+                    best = self._best_ray(robot, speed_mps)
+                    next_rad = turn_rad = self._ray_rad[best]
+                    safe_mps = self._stoppable_mps[_ALL, best]
+                    if self._grounded[robot]:
+                        swept_rad = min(max(turn_rad, -_SWEEP_RAD), _SWEEP_RAD)
+                        sweeping_mps = self._least_swept_mps(_ALL, swept_rad)
+                        safe_mps = min(safe_mps, _CREEP_MPS)
+                        if sweeping_mps > _CREEP_MPS:
+                            next_rad, safe_mps = swept_rad, sweeping_mps
+                    allowed_mps = min(allowed_mps, safe_mps)
+                course[0, robot], course[1, robot] = present_rad + turn_rad, allowed_mps
+                course[2, robot] = present_rad + next_rad
 
-    position, velocity = _plane(position_m), _plane(velocity_mps)
-    present_mps = np.abs(velocity)
-    speed_mps = np.maximum(np.maximum(allowed_mps, present_mps), _CREEP_MPS)
-    braking_m = speed_mps * speed_mps / (2 * _BRAKING_SHARE * limits.acceleration_mps2)
-    reach_m = np.maximum(lookahead_m(speed_mps, limits), braking_m)
-    met = ground.encounters(position, velocity, speed_mps, reach_m)
-    avoiding = np.abs(position) + reach_m > ground.inner_radius_m
-    if len(met.robot):
-        avoiding[met.robot[_in_the_way(met, course_rad[met.robot], turn_rad[met.robot])]] = True
-    if len(avoiders := avoiding.nonzero()[0]):
-        met = met.only(avoiding[met.robot])
-        # Ray 0 is the desired heading and ray 1 the present course. Arrays are [ray, robot].
-        rays_rad = np.empty((1 + len(_FAN_RAD), len(avoiders)))
-        rays_rad[0], rays_rad[1:] = turn_rad[avoiders], _FAN_RAD[:, None]
-        course = np.exp(1j * course_rad[avoiders])
-        ray = np.concatenate([[course * np.exp(1j * rays_rad[0])], course * _FAN])
-        free_m = _free_to_edge_m(position[avoiders], ray, ground)
-        moving = met.velocity != 0
-        _stop_at_things(free_m, ray, speed_mps, met.only(~moving), avoiders)
-        fixed_free_m = free_m.copy()
-        _stop_at_things(free_m, ray, speed_mps, met.only(moving), avoiders)
-        grounded = np.broadcast_to(ground.grounded, shape).ravel()[avoiders]
-        turn_rad[avoiders], next_rad[avoiders], safe_mps = _choose(
-            rays_rad,
-            free_m,
-            fixed_free_m,
-            speed_mps[avoiders],
-            present_mps[avoiders],
-            grounded,
-            limits,
-        )
-        allowed_mps[avoiders] = np.minimum(allowed_mps[avoiders], safe_mps)
+    def _must_avoid(
+        self, first: int, robot: int, present_rad: float, turn_rad: float, speed_mps: float
+    ) -> bool:
+        """Finds its neighbours. A fixed one that is clear of the whole turn does not count."""
+        reach_m = max(self.lookahead_m(speed_mps), speed_mps * speed_mps / (2 * self._braking_mps2))
+        self._ground.count = 0
+        if self._grounded[robot]:
+            self._ground.look(self._fleet, first, robot, speed_mps, reach_m)
+        x_m, y_m = self._fleet[robot, 0], self._fleet[robot, 1]
+        if math.sqrt(x_m * x_m + y_m * y_m) + reach_m > self._ground.inner_radius_m:
+            return True
+        for each in range(self._ground.count):
+            if self._ground.moves(each):
+                return True
+            x_m, y_m = self._ground.near[each, 0], self._ground.near[each, 1]
+            contact_m = self._ground.near[each, 4]
+            aside_rad = drive.wrapped(math.atan2(y_m, x_m) - present_rad - turn_rad / 2)
+            half_width_rad = math.asin(contact_m / max(math.sqrt(x_m * x_m + y_m * y_m), contact_m))
+            if abs(aside_rad) <= half_width_rad + abs(turn_rad) / 2:
+                return True
+        return False
 
-    command_mps = vectors(*(allowed_mps * part for part in cos_and_sin(course_rad + next_rad)))
-    return command_mps.reshape(*shape, 2), (course_rad + turn_rad).reshape(shape)
+    def _cast(self, robot: int, present_rad: float, turn_rad: float, speed_mps: float) -> None:
+        """Finds each ray's free length, and the speed from which a robot could stop within it."""
+        self._ray_rad[0] = turn_rad
+        self._cos[0], self._sin[0] = math.cos(turn_rad), math.sin(turn_rad)
+        cos, sin = math.cos(present_rad), math.sin(present_rad)
+        for ray in range(_RAYS):
+            east = cos * self._cos[ray] - sin * self._sin[ray]
+            north = cos * self._sin[ray] + sin * self._cos[ray]
+            fixed_m = self._ground.to_edge_m(
+                self._fleet[robot, 0], self._fleet[robot, 1], east, north
+            )
+            free_m = fixed_m
+            for each in range(self._ground.count):
+                if self._ground.moves(each):
+                    free_m = self._ground.to_contact_m(each, east, north, speed_mps, free_m)
+                else:
+                    fixed_m = self._ground.to_contact_m(each, east, north, speed_mps, fixed_m)
+            free_m = self._free_m[ray] = min(free_m, fixed_m)
+            self._stoppable_mps[_ALL, ray] = math.sqrt(2 * self._braking_mps2 * free_m)
+            self._stoppable_mps[_FIXED, ray] = math.sqrt(2 * self._braking_mps2 * fixed_m)
 
+    def _best_ray(self, robot: int, speed_mps: float) -> int:
+        """A clear ray is no use to a wheeled robot that would hit something while turning to it.
 
-def _plane(vector: Floats) -> Plane:
-    """[..., 2] as flat complex numbers. On a batch this is faster than `vector @ (1, 1j)`."""
-    plane = np.empty(vector.shape[:-1], dtype=complex)
-    plane.real, plane.imag = vector[..., 0], vector[..., 1]
-    return plane.ravel()
+        Fixed things also count by themselves, or a robot close ahead would hide a ruin beside it.
+        """
+        wheeled, present_mps = self._grounded[robot], max(self._fleet[robot, 4], 1e-9)
+        if wheeled:
+            self._sweep(_ALL)
+            self._sweep(_FIXED)
+        best, least_rad, lookahead_m = 0, 0.0, self.lookahead_m(speed_mps)
+        for ray in range(_RAYS):
+            cost_rad = abs(drive.wrapped(self._ray_rad[ray] - self._ray_rad[0]))
+            cost_rad += _TURN_COST * abs(self._ray_rad[ray])
+            if ray > 0 and cost_rad >= least_rad:
+                continue
+            cost_rad += _BLOCKED_COST_RAD * max(1 - self._free_m[ray] / lookahead_m, 0.0)
+            for kind in range(2 if wheeled else 0):
+                too_fast = max(1 - self._on_the_way_mps[kind, ray] / present_mps, 0.0)
+                cost_rad += _SWEEP_COST_RAD / 2 * too_fast
+            if ray == 0 or cost_rad < least_rad:
+                best, least_rad = ray, cost_rad
+        return best
 
+    def _least_swept_mps(self, kind: int, until_rad: float) -> float:
+        """The least stoppable speed on the rays that a turn to `until_rad` passes."""
+        least_mps = self._stoppable_mps[kind, 1]
+        for ray in range(_RAYS):
+            if self._ray_rad[ray] * (until_rad - self._ray_rad[ray]) >= 0:
+                least_mps = min(least_mps, self._stoppable_mps[kind, ray])
+        return least_mps
 
-def _in_the_way(met: Encounters, course_rad: Floats, turn_rad: Floats) -> Bools:
-    """[encounter]: false for an obstacle that is clear of the whole turn to the desired heading."""
-    aside_rad = np.abs(wrap_rad(np.angle(met.offset) - course_rad - turn_rad / 2))
-    half_width_rad = np.arcsin(met.contact_m / np.maximum(np.abs(met.offset), met.contact_m))
-    return (aside_rad <= half_width_rad + np.abs(turn_rad) / 2) | (met.velocity != 0)
-
-
-def _choose(
-    rays_rad: Floats,
-    free_m: Floats,
-    fixed_free_m: Floats,
-    speed_mps: Floats,
-    present_mps: Floats,
-    grounded: Bools,
-    limits: Limits,
-) -> tuple[Floats, Floats, Floats]:
-    """[robot] each: the best turn, the part of it to command now, and the safe speed."""
-    braking_mps2 = _BRAKING_SHARE * limits.acceleration_mps2
-    stoppable_mps = np.sqrt(2 * braking_mps2 * free_m)
-    blocked = np.maximum(1 - free_m / lookahead_m(speed_mps, limits), 0)
-    # A clear ray is no use to a wheeled robot that would hit something while turning to it.
-    # Fixed things also count by themselves, or a robot close ahead would hide a ruin beside it.
-    on_the_way_mps = _least_on_the_way(stoppable_mps, rays_rad)
-    fixed_mps = _least_on_the_way(np.sqrt(2 * braking_mps2 * fixed_free_m), rays_rad)
-    shortfall = np.maximum(
-        1 - np.array([on_the_way_mps, fixed_mps]) / np.maximum(present_mps, 1e-9), 0
-    )
-    too_fast = shortfall.mean(axis=0)
-    cost = np.abs(wrap_rad(rays_rad - rays_rad[0])) + _TURN_COST * np.abs(rays_rad)
-    cost += _BLOCKED_COST_RAD * blocked + too_fast * (_SWEEP_COST_RAD * grounded)
-    best = cost.argmin(axis=0), np.arange(len(grounded))
-    chosen_rad, chosen_mps = rays_rad[best], stoppable_mps[best]
-
-    next_rad = clipped(chosen_rad, -_SWEEP_RAD, _SWEEP_RAD)
-    sweeping_mps = _least_swept(stoppable_mps, rays_rad, next_rad)
-    under_way = grounded & (sweeping_mps > _CREEP_MPS)
-    safe_mps = np.where(grounded, np.minimum(chosen_mps, _CREEP_MPS), chosen_mps)
-    return (
-        chosen_rad,
-        np.where(under_way, next_rad, chosen_rad),
-        np.where(under_way, sweeping_mps, safe_mps),
-    )
-
-
-def _least_swept(values: Floats, rays_rad: Floats, until_rad: Floats) -> Floats:
-    """[robot]: the least of `values` on the rays that a turn to `until_rad` passes."""
-    return np.where(rays_rad * (until_rad - rays_rad) >= 0, values, np.inf).min(axis=0)
-
-
-def _least_on_the_way(values: Floats, rays_rad: Floats) -> Floats:
-    """`_least_swept` for a turn to each ray: a running minimum outward along either side."""
-    desired_rad = rays_rad[0]
-    least = np.minimum(values, values[1])
-    np.minimum(least, values[0], out=least, where=desired_rad * (rays_rad - desired_rad) >= 0)
-    least[0] = _least_swept(values, rays_rad, desired_rad)
-    for side in (_RIGHT, _LEFT):
-        least[side] = np.minimum.accumulate(least[side])
-    return least
-
-
-def _free_to_edge_m(position: Plane, ray: Plane, ground: Ground) -> Floats:
-    outward_m = (position.conj() * ray).real
-    room_m2 = ground.inner_radius_m**2 - np.abs(position) ** 2
-    return np.maximum(np.sqrt(np.maximum(outward_m**2 + room_m2, 0)) - outward_m, 0)
-
-
-def _stop_at_things(
-    free_m: Floats, ray: Plane, speed_mps: Floats, met: Encounters, avoiders: Ints
-) -> None:
-    """Cuts `free_m` [ray, avoider] to the first contact, if others hold their velocity."""
-    if not len(robot := avoiders.searchsorted(met.robot)):
-        return
-    ray, speed_mps, toward = ray.take(robot, axis=1), speed_mps[met.robot], met.offset.conj()
-    closing = speed_mps * ray - met.velocity
-    closing_squared = closing.real**2 + closing.imag**2
-    approach = (toward * closing).real
-    clear_m2 = np.abs(met.offset) ** 2 - met.contact_m**2
-    discriminant = approach**2 - closing_squared * clear_m2
-    # What comes from behind is the other robot's to avoid: braking for it would not help.
-    hit = ((discriminant > 0) & (approach > 0) & ((toward * ray).real > 0)).nonzero()
-    contact_s = (approach[hit] - np.sqrt(discriminant[hit])) / closing_squared[hit]
-    place = hit[0] * free_m.shape[1] + robot[hit[1]]
-    np.minimum.at(free_m.reshape(-1), place, np.maximum(contact_s, 0) * speed_mps[hit[1]])
+    def _sweep(self, kind: int) -> None:
+        """`_least_swept_mps` for a turn to each ray: a running minimum outward along each side."""
+        desired_rad, least_mps = self._ray_rad[0], self._stoppable_mps[kind, 1]
+        self._on_the_way_mps[kind, 0] = self._least_swept_mps(kind, desired_rad)
+        for ray in range(1, _RAYS):
+            if ray in (_RIGHT, _LEFT):
+                least_mps = self._stoppable_mps[kind, 1]
+            least_mps = min(least_mps, self._stoppable_mps[kind, ray])
+            if desired_rad * (self._ray_rad[ray] - desired_rad) >= 0:
+                least_mps = min(least_mps, self._stoppable_mps[kind, 0])
+            self._on_the_way_mps[kind, ray] = least_mps

@@ -8,7 +8,6 @@ import numpy as np
 from iort.core.arrays import Floats
 from iort.core.seeds import Stream, generator
 from iort.core.slot import Links
-from iort.core.units import MPS_PER_KMH
 from iort.mobility.gauss_markov import SteeredMobility
 from iort.mobility.keys import OpenGroundScenario
 
@@ -60,7 +59,7 @@ class _Tour:
     ) -> None:
         self._keys, self._routes = scenario.fleet.members()[robot].sim, routes
         self._rng = generator(scenario.seed, Stream.TASKS, robot)
-        self._speed_mps = scenario.mobility.speed_kmh * MPS_PER_KMH
+        self._speed_mps = scenario.mobility.speed_mps
         self._body_m = routes.body_m if routes else scenario.fleet.limits.radius_m
         self._reach_m = 1.5 * self._body_m if scenario.site.map else _OPEN_GROUND_REACH_M
         self._visited, self._least_to_go_m = 0, np.inf

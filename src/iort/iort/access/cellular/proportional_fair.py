@@ -57,6 +57,8 @@ class ProportionalFair:
         self._active, self._count = np.zeros(robots, np.intp), 0
         self._need, self._offset, self._bps, self._used = np.zeros((4, robots))
         self._taken = 0.0  # the blocks behind the last result of `_rate_bps`
+        self._gain, self._cell = np.zeros((robots, cells)), np.full(robots, -1, np.intp)
+        self._links, self._load = np.zeros((5, flows)), np.zeros((3, cells))
 
     def step(
         self,

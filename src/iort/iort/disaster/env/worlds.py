@@ -7,6 +7,7 @@ State is kept in objects, since an environment that held a generator could not b
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from iort.channel.fading import Normals
 from iort.channel.kinds import make_channel
 from iort.channel.reports import Reports
 from iort.core.arrays import Floats
+from iort.core.copying import allow_typed_views
 from iort.core.seeds import Stream, generator
 from iort.disaster.env.quick_normals import QuickNormals
 from iort.disaster.observation import fading_channel
@@ -43,6 +45,10 @@ class _Tracks:
         self._block_slots, self._shared = block_slots, shared
         self._slots = scenario.slots + 1  # for the observation that follows the last action
         self._kept: list[tuple[Floats, Floats]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        allow_typed_views()
+        return vars(self)
 
     def block(self, number: int) -> tuple[Floats, Floats]:
         """Positions and velocities [slot, ..., robot, 3]. Blocks are first asked for in order."""

@@ -29,11 +29,6 @@ class SharedGame:
         self._batch_space = batch_space(self.codec.action_space, *batch)
         self._worlds: list[tuple[Loop, Any]] = []  # each with the observation that it waits on
 
-    def __getstate__(self) -> dict[str, Any]:
-        if self._worlds:
-            raise InputError("on shared access, copy or pickle an environment before reset().")
-        return vars(self)
-
     def start(self, seed: int | None, rng: np.random.Generator) -> Floats32:
         """Without a batch, a `seed` gives the world of a run with that seed."""
         own = seed is not None and not self._batch
