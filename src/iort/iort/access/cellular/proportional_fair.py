@@ -24,7 +24,7 @@ HEADER_BITS = 8.0 * HEADER_BYTES
 INFINITY = float("inf")
 UP, DOWN = 0, 1
 CQIS = 15
-BISECTIONS = 24
+ITERATIONS, TOLERANCE_BLOCKS = 60, 1e-9  # of the search for the level
 
 
 class ProportionalFair:
@@ -38,6 +38,7 @@ class ProportionalFair:
         self._min_level_w = self._min_sinr[DOWN, 0] * self._noise_w[DOWN] * self._blocks
         self._packet_bits = queues.packet_bits + HEADER_BITS
         self._coupling = np.equal.outer(channel, channel) - np.eye(cells)
+        self._cross_gain = np.zeros((robots, cells))  # to the other cells on its carrier
         self._first = np.full(cells, -1, np.intp)  # each cell's robots, as a linked list
         self._next = np.full(robots, -1, np.intp)
         self._own_gain = np.zeros(robots)  # 0 for a robot with no link
@@ -55,10 +56,10 @@ class ProportionalFair:
         self._credit_bits = np.zeros(flows)  # the part of its first packet that has been sent
         # The flows that one cell has to serve one way, and what is worked out for each.
         self._active, self._count = np.zeros(robots, np.intp), 0
-        self._need, self._offset, self._bps, self._used = np.zeros((4, robots))
+        self._offset, self._bps, self._used = np.zeros((3, robots))
         self._taken = 0.0  # the blocks behind the last result of `_rate_bps`
         self._gain, self._cell = np.zeros((robots, cells)), np.full(robots, -1, np.intp)
-        self._links, self._load = np.zeros((5, flows)), np.zeros((3, cells))
+        self._links, self._load = np.zeros((5, flows)), np.zeros((2, cells))
 
     def step(
         self,
@@ -73,29 +74,30 @@ class ProportionalFair:
         """Serves the queues, which the caller has opened. Returns two tables.
 
         [5, flow]: the SINR, the rate alone, the share of blocks, a robot's power, the interference
-        [3, cell]: the share of blocks used each way, and the uplink's noise rise
+        [2, cell]: the share of blocks used, the busier way, and the uplink's noise rise
         """
-        links, load = np.zeros((5, 2 * self._robots)), np.zeros((3, self._cells))
+        links, load = np.zeros((5, 2 * self._robots)), np.zeros((2, self._cells))
         self._gain, self._cell, self._links, self._load = gain, cell, links, load
         frames = int(slot_s / FRAME_S + 1 - 1e-6)
         self._frame_s = slot_s / frames
+        memory = 1 - self._frame_s / WINDOW_S
         self._attach(power_w, cell_power_w)
         if self._sounds:
             self._sound()
         for frame in range(frames):
             now_s = self._queues.start_s + frame * self._frame_s
             self._interfere()
+            for flow in range(2 * self._robots):
+                self._mean_bps[flow] *= memory
             for c in range(self._cells):
                 for way in range(2):
-                    self._request(c, way, away, (frame + 0.5) / frames, now_s)
-                    self._share()
+                    if self._request(c, way, away, (frame + 0.5) / frames, now_s) > self._blocks:
+                        self._share()
                     used = self._send(way, backhaul_bps[c], now_s) / self._blocks
                     self._load[way, c] += used
                     if way == DOWN:
                         self._radiated_w[c] = used * cell_power_w[c] / self._blocks
-        links[2:4] /= frames
-        load[:2] /= frames
-        self._report()
+        self._report(frames)
         return links, load
 
     def _attach(self, power_w: Floats, cell_power_w: Floats) -> None:
@@ -116,6 +118,9 @@ class ProportionalFair:
                 self._limit_w[2 * robot] = power_w[robot] * gain
                 self._signal_w[2 * robot + 1] = cell_power_w[c] * gain / self._blocks
                 self._limit_w[2 * robot + 1] = INFINITY
+                for other in range(self._cells):
+                    coupling = self._coupling[c, other]
+                    self._cross_gain[robot, other] = self._gain[robot, other] * coupling
 
     def _sound(self) -> None:
         """Each cell's robots take turns to sound the whole carrier, all cells at the same time."""
@@ -125,8 +130,7 @@ class ProportionalFair:
                 own = self._cell[robot]
                 sent_w = self._sounding_w(robot) / self._own_gain[robot] / self._members[own]
                 for c in range(self._cells):
-                    gain = self._gain[robot, c] * self._coupling[own, c]
-                    self._sounding_noise_w[c] += gain * sent_w
+                    self._sounding_noise_w[c] += self._cross_gain[robot, c] * sent_w
         for robot in range(self._robots):
             if self._own_gain[robot] > 0:
                 sinr = self._sounding_w(robot) / self._sounding_noise_w[self._cell[robot]]
@@ -146,61 +150,75 @@ class ProportionalFair:
         for robot in range(self._robots):
             sent_w = weight * self._sent_w[robot]
             self._sent_w[robot] = 0.0
-            if self._own_gain[robot] > 0:
-                own, noise_w = self._cell[robot], self._noise_w[DOWN]
+            if sent_w > 0 and self._own_gain[robot] > 0:
                 for c in range(self._cells):
-                    gain = self._gain[robot, c] * self._coupling[own, c]
-                    noise_w += gain * self._radiated_w[c]
-                    self._cell_noise_w[c] += gain * sent_w
-                self._robot_noise_w[robot] += weight * (noise_w - self._robot_noise_w[robot])
-            for flow in range(2 * robot, 2 * robot + 2):
-                self._mean_bps[flow] *= 1 - self._frame_s / WINDOW_S
+                    self._cell_noise_w[c] += self._cross_gain[robot, c] * sent_w
+            noise_w = self._robot_noise_w[robot]
+            self._robot_noise_w[robot] += weight * (self._noise_w[DOWN] - noise_w)
+        for c in range(self._cells):
+            sent_w = weight * self._radiated_w[c]
+            if sent_w > 0:
+                for robot in range(self._robots):
+                    self._robot_noise_w[robot] += self._cross_gain[robot, c] * sent_w
 
-    def _request(self, cell: int, way: int, away: Floats, elapsed: float, now_s: float) -> None:
-        """Lists the flows that can send, each with the blocks that it could use."""
-        self._count = 0
+    def _request(self, cell: int, way: int, away: Floats, elapsed: float, now_s: float) -> float:
+        """Lists the flows that can send, with the blocks that each could use. Returns their sum."""
+        self._count, total = 0, 0.0
         robot = self._first[cell]
         while robot >= 0:
             flow = 2 * robot + way
             self._queues.admit(flow, now_s)
             if self._queues.length[flow] > 0 and away[robot] <= elapsed:
                 bits = self._queues.length[flow] * self._packet_bits - self._credit_bits[flow]
-                if self._rate_bps(flow, self._blocks, bits / self._frame_s) > 0:
-                    self._active[self._count], self._need[self._count] = flow, self._taken
-                    self._count += 1
+                bps = self._rate_bps(flow, self._blocks, bits / self._frame_s)
+                if bps > 0:
+                    i, self._count = self._count, self._count + 1
+                    self._active[i], self._used[i], self._bps[i] = flow, self._taken, bps
+                    total += self._taken
             robot = self._next[robot]
+        return total
 
     def _share(self) -> None:
-        """Cuts the needs down to the carrier."""
-        total = 0.0
-        for i in range(self._count):
-            total += self._need[i]
-        if total <= self._blocks:
-            return
-        low, high = 0.0, float(self._blocks)
+        """Cuts the flows' blocks, and so their rates, down to the carrier."""
         for i in range(self._count):
             flow = self._active[i]
             # A robot short of power has less in each block as it gets more: take an even share's.
-            bps = self._rate_bps(flow, min(self._need[i], self._blocks / self._count), INFINITY)
+            bps = self._rate_bps(flow, min(self._used[i], self._blocks / self._count), INFINITY)
             self._offset[i] = self._mean_bps[flow] * WINDOW_S / self._frame_s * self._taken / bps
-            high = max(high, self._offset[i] + self._blocks)
-        for _ in range(BISECTIONS):
-            level, total = (low + high) / 2, 0.0
+        level = self._level()
+        for i in range(self._count):
+            blocks = min(max(level - self._offset[i], 0.0), self._used[i])
+            if blocks < self._used[i]:
+                self._bps[i] = self._rate_bps(self._active[i], blocks, INFINITY)
+                self._used[i] = self._taken
+
+    def _level(self) -> float:
+        """That which fills the carrier, by Newton's method with bisection as its safeguard."""
+        low, high = INFINITY, 0.0
+        for i in range(self._count):
+            low, high = min(low, self._offset[i]), max(high, self._offset[i] + self._used[i])
+        level = (low + high) / 2
+        for _ in range(ITERATIONS):
+            excess, slope = -self._blocks, 0
             for i in range(self._count):
-                total += min(max(level - self._offset[i], 0.0), self._need[i])
-            if total > self._blocks:
+                blocks = level - self._offset[i]
+                excess += min(max(blocks, 0.0), self._used[i])
+                slope += 0 < blocks < self._used[i]
+            if abs(excess) < TOLERANCE_BLOCKS:
+                return level
+            if excess > 0:
                 high = level
             else:
                 low = level
-        for i in range(self._count):
-            self._need[i] = min(max(low - self._offset[i], 0.0), self._need[i])
+            level -= excess / max(slope, 1)
+            if not (slope and low < level < high):
+                level = (low + high) / 2
+        return low
 
     def _send(self, way: int, backhaul_bps: float, now_s: float) -> float:
         """Returns the blocks used. A full backhaul slows all of the cell's flows alike."""
         total_bps = total = 0.0
         for i in range(self._count):
-            self._bps[i] = self._rate_bps(self._active[i], self._need[i], INFINITY)
-            self._used[i] = self._taken
             total_bps += self._bps[i]
         scale = backhaul_bps / total_bps if total_bps > backhaul_bps else 1.0
         for i in range(self._count):
@@ -233,15 +251,17 @@ class ProportionalFair:
         At its highest power a robot can take more blocks only at a lower CQI.
         """
         way, noise_w, best_bps = flow % 2, self._noise(flow), 0.0
-        self._taken = 0.0
-        for cqi in range(self._top_cqi[flow], -1, -1):
-            least_w, block_bps = self._min_sinr[way, cqi] * noise_w, self._block_bps[way, cqi]
-            if self._signal_w[flow] >= least_w:
-                taken = min(blocks, self._limit_w[flow] / least_w, wanted_bps / block_bps)
-                if taken * block_bps > best_bps:
-                    best_bps, self._taken = taken * block_bps, taken
-                if taken < self._limit_w[flow] / least_w:
-                    break
+        self._taken, reached = 0.0, 0
+        for cqi in range(CQIS):  # counting has no branch to mispredict
+            reached += self._signal_w[flow] >= self._min_sinr[way, cqi] * noise_w
+        for cqi in range(min(reached - 1, self._top_cqi[flow]), -1, -1):
+            most = self._limit_w[flow] / (self._min_sinr[way, cqi] * noise_w)
+            block_bps = self._block_bps[way, cqi]
+            taken = min(blocks, most, wanted_bps / block_bps)
+            if taken * block_bps > best_bps:
+                best_bps, self._taken = taken * block_bps, taken
+            if taken < most:
+                break
         return best_bps
 
     def _noise(self, flow: int) -> float:
@@ -249,8 +269,10 @@ class ProportionalFair:
             return self._cell_noise_w[self._cell[flow // 2]]
         return self._robot_noise_w[flow // 2]
 
-    def _report(self) -> None:
+    def _report(self, frames: int) -> None:
         for flow in range(2 * self._robots):
+            self._links[2, flow] /= frames
+            self._links[3, flow] /= frames
             if self._own_gain[flow // 2] > 0:
                 signal_w = min(self._signal_w[flow], self._limit_w[flow] / self._granted[flow])
                 self._links[0, flow] = signal_w / self._noise(flow)
@@ -258,4 +280,5 @@ class ProportionalFair:
                 interference_w = max(self._noise(flow) - self._noise_w[flow % 2], 0.0)
                 self._links[4, flow] = interference_w * self._blocks
         for c in range(self._cells):
-            self._load[2, c] = self._cell_noise_w[c] / self._noise_w[UP]
+            self._load[0, c] = max(self._load[UP, c], self._load[DOWN, c]) / frames
+            self._load[1, c] = self._cell_noise_w[c] / self._noise_w[UP]

@@ -37,14 +37,14 @@ class CellularScheduler:
         backhaul_bps = checked_floats("backhaul_bps", backhaul_bps, self._shape[1:])
         self._queues.open(arrays[-1], self._buffer, self._slot_s)
         links, load = self._air.step(*arrays[:-1], backhaul_bps, self._slot_s)
-        sinr, phy_bps, airtime, sent_w, interference_w = links.reshape(5, -1, 2)
+        links = links.reshape(5, -1, 2)  # unpacking it would cost more than indexing
         return Service(
-            sinr,
-            phy_bps,
-            airtime,
-            np.maximum(load[0], load[1]),
-            self._queues.close(),
-            power_w=sent_w[:, UP],
-            interference_w=interference_w[:, UP],
-            noise_rise=load[2],
+            sinr=links[0],
+            phy_bps=links[1],
+            airtime=links[2],
+            cell_load=load[0],
+            delivery=self._queues.close(),
+            power_w=links[3, :, UP],
+            interference_w=links[4, :, UP],
+            noise_rise=load[1],
         )
