@@ -60,6 +60,12 @@ def test_a_large_fleet_keeps_qos_under_cells_that_it_does_not_report():
     assert np.mean([outcome.links.qos_met for outcome in outcomes]) >= 0.99
 
 
+def test_a_robot_among_full_backhauls_is_not_left_unserved_for_good():
+    scenario = lattice(6, 130, **{"radio.backhaul_bps_hz": 4.3, "duration_s": 3})
+    served = np.array([outcome.links.cell >= 0 for outcome in run_slots(scenario)])
+    assert served[15:].any(axis=0).all()
+
+
 def test_a_large_fleet_on_fibre_switches_spare_cells_off():
     (outcome,) = run_slots(lattice(11, 600, **{"radio.backhaul_bps_hz": 1000, "duration_s": 0.1}))
     assert outcome.links.qos_met.mean() >= 0.99

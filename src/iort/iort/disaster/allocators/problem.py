@@ -17,6 +17,7 @@ _TOKEN_COST_SHARE = 0.2
 _MARGIN = 1.0001
 _LARGE_FLEET = 500
 _UNHEARD_SPREAD = 0.1  # cells beyond a robot's list interfere too
+_AGING_PER_SLOT, _MOST_AGING = 0.5, 5.0  # factors on a waiting robot's outage cost
 _UNHEARD_PRICE_BPS_HZ = 16.0  # of a signal as strong as the noise where a typical list ends
 
 
@@ -118,6 +119,8 @@ def problem_of(
     target_sinr = sinr_for(need_bps_hz * _MARGIN * np.where(has_qos, aim, 1))[index]
     cost_bps_hz = np.where(spread > 0, outage_cost_bps_hz, _CERTAIN_OUTAGE_COST_BPS_HZ)
     cost_bps_hz *= np.where(has_qos, 1, _TOKEN_COST_SHARE * (need_bps_hz > 0))
+    if heard < cells:  # or a robot among cells with full backhauls would never be worth serving
+        cost_bps_hz *= np.minimum(1 + _AGING_PER_SLOT * observation.slots_waited, _MOST_AGING)
     rank_of = np.full((robots, cells), -1)
     robot, rank = np.nonzero(audible)
     rank_of[robot, heard_cell[robot, rank]] = rank
