@@ -24,7 +24,7 @@ def test_the_wheel_simulates_with_no_ros_gazebo_torch_or_compiler(repository, tm
         "import sys; sys.modules.update(dict.fromkeys(['rclpy', 'gz', 'torch', 'iort_bringup']));"
         "import iort.cli.main as m; assert m.__file__.startswith(sys.argv.pop()); m.main()"
     )
-    for preset in ("disaster", "warehouse"):
+    for preset in ("disaster", "warehouse", "warehouse_wifi"):
         arguments = ["simulate", preset, "--duration", "1", "--json", str(tmp_path)]
         summary = json.loads(run(sys.executable, "-E", "-c", program, *arguments))
         assert summary["slots"] == 10

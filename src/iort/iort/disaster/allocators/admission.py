@@ -33,8 +33,8 @@ def balanced_order(observation: Observation, weight: Floats) -> Ints:
 def admitted(observation: Observation, reachable: Bools, need_bps_hz: Floats, order: Ints) -> Ints:
     """Each robot's cell, or -1. `reachable` [robot, heard] marks the cells that could serve it."""
     choices = np.where(reachable, observation.heard_cell, -1)
-    bookable_bps_hz = observation.backhaul_bps_hz + _FIT_TOLERANCE_BPS_HZ
-    admission = _Admission(choices, need_bps_hz, bookable_bps_hz, observation.heard_gain.shape[2])
+    capacity_bps_hz = observation.backhaul_bps_hz + _FIT_TOLERANCE_BPS_HZ
+    admission = _Admission(choices, need_bps_hz, capacity_bps_hz, observation.heard_gain.shape[2])
     for robot in order.tolist():
         admission.admit(robot)
     return admission.cell
@@ -44,12 +44,12 @@ class _Admission:
     """Gives robots a cell in turn. An earlier one may be moved to make room, but never out."""
 
     def __init__(
-        self, choices: Ints, need_bps_hz: Floats, bookable_bps_hz: Floats, subchannels: int
+        self, choices: Ints, need_bps_hz: Floats, capacity_bps_hz: Floats, subchannels: int
     ) -> None:
         """`choices` [robot, any] are the cells that each tries in turn. -1 is passed over."""
         self._choices = choices.tolist()
         self._need_bps_hz = need_bps_hz.tolist()
-        self._spare_bps_hz = bookable_bps_hz.tolist()
+        self._spare_bps_hz = capacity_bps_hz.tolist()
         self._subchannels = subchannels
         self._members: list[list[int]] = [[] for _ in self._spare_bps_hz]
         self._refused_bps_hz = [np.inf] * len(self._members)  # spares a second search for room
@@ -57,25 +57,25 @@ class _Admission:
 
     def admit(self, newcomer: int) -> None:
         need_bps_hz = self._need_bps_hz
-        entrant: dict[int, int] = {}  # for each cell reached, the robot that would enter it
+        entering: dict[int, int] = {}  # for each cell reached, the robot that would enter it
         movers = deque([newcomer])
         while movers:
             robot = movers.popleft()
             for cell in self._choices[robot]:
-                if cell < 0 or cell in entrant or need_bps_hz[robot] >= self._refused_bps_hz[cell]:
+                if cell < 0 or cell in entering or need_bps_hz[robot] >= self._refused_bps_hz[cell]:
                     continue
-                entrant[cell] = robot
+                entering[cell] = robot
                 lack_bps_hz = need_bps_hz[robot] - self._spare_bps_hz[cell]
                 if lack_bps_hz <= 0 and len(self._members[cell]) < self._subchannels:
-                    self._shift(cell, entrant)
+                    self._shift(cell, entering)
                     return
                 movers.extend(m for m in self._members[cell] if need_bps_hz[m] >= lack_bps_hz)
-        for cell, robot in entrant.items():
+        for cell, robot in entering.items():
             self._refused_bps_hz[cell] = need_bps_hz[robot]
 
-    def _shift(self, cell: int, entrant: dict[int, int]) -> None:
+    def _shift(self, cell: int, entering: dict[int, int]) -> None:
         while cell >= 0:
-            robot = entrant[cell]
+            robot = entering[cell]
             left, self.cell[robot] = int(self.cell[robot]), cell
             self._members[cell].append(robot)
             self._spare_bps_hz[cell] -= self._need_bps_hz[robot]

@@ -142,7 +142,7 @@ class Incumbent:
             if links.resource[robot] >= 0 and links.need_sinr[robot] and not links.spread[robot]:
                 share = (math.exp2(self._rate_bps_hz[robot]) - 1) / links.need_sinr[robot]
                 if share < 1 - 1e-10 and links.need_sinr[robot] <= links.least_sinr[robot]:
-                    share = 1 - 2e-10  # the least that it is owed is conceded last
+                    share = 1 - 2e-10  # its least rate is conceded last
                 if share < least:
                     shortest, least = robot, share
         return shortest

@@ -92,7 +92,7 @@ class Mpdqn(Search):
         self.margin_db[index] += (change_db * candidates.serving).sum(axis=1)
 
     def set_handover_costs(self, problem: Problem, candidates: Candidates) -> None:
-        """Q lowers or raises the search's cost, but never so far that moving pays by itself."""
+        """Q lowers or raises the search's cost, but a handover always costs something."""
         q = REWARD_UNIT_BPS_HZ * value_of(self.weights.networks["value"], candidates.features)
         robot, cost_bps_hz = np.arange(len(q))[:, None], -problem.bonus_bps_hz
         lead_bps_hz = np.full(cost_bps_hz.shape, -np.inf)

@@ -121,7 +121,7 @@ class PowerControl:
             utility = rate_bps_hz + self.bonus_bps_hz[robot, rank] - self.outage(robot, sinr)
             # To hold its SINR, a robot's power must grow in step with its interference.
             sensitivity = (high + max(self.price[first + subchannel], 0)) * power_w / interference
-            if spent_w > budget_w / 3:  # undamped, it would be drowned in every other pass
+            if spent_w > budget_w / 3:  # undamped, it would oscillate from pass to pass
                 sensitivity += _DAMPING * max(self.sensitivity[robot] - sensitivity, 0)
             self.set_link(robot, power_w, interference, sensitivity, utility)
             total_bps_hz += rate_bps_hz

@@ -16,6 +16,7 @@ _TOKEN_BPS_HZ = 0.01
 _TOKEN_COST_SHARE = 0.2
 _MARGIN = 1.0001
 _LARGE_FLEET = 500
+_SHORT_LIST = 24  # of cells, which is not worth cutting
 _UNHEARD_SPREAD = 0.1  # cells beyond a robot's list interfere too
 _AGING_PER_SLOT, _MOST_AGING = 0.5, 5.0  # factors on a waiting robot's outage cost
 _UNHEARD_PRICE_BPS_HZ = 16.0  # of a signal as strong as the noise where a typical list ends
@@ -124,12 +125,13 @@ def problem_of(
     rank_of = np.full((robots, cells), -1)
     robot, rank = np.nonzero(audible)
     rank_of[robot, heard_cell[robot, rank]] = rank
+    heard = min(heard, max(rank.max() + 1, _SHORT_LIST))  # a log lists unheard cells too
     return Problem(
         fleet_size=robots,
         fleet_index=index,
-        heard_cell=heard_cell[index],
+        heard_cell=heard_cell[index, :heard],
         rank_of=rank_of[index],
-        snr_per_w=snr_per_w[index],
+        snr_per_w=snr_per_w[index, :, :heard],
         spread=spread[index],
         qos_sinr=sinr_for(need_bps_hz[index]),
         least_sinr=sinr_for(least_bps_hz[index]),

@@ -23,7 +23,7 @@ from iort.scenario.schema import key
 # The effort by the size of the fleet. Other fleets fall between these.
 _LOG_ROBOTS = np.log([5, 25, 100, 1000])
 _FIRST_STARTS = [5, 8, 1, 1]
-_EXACT_EFFORTS = [1, 2, 1, 1]  # multiplies the starts, where the gains are sure enough to repay it
+_EXACT_EFFORTS = [1, 2, 1, 1]  # multiplies the starts, where the gains are exact
 _FIRST_ROUNDS = [35, 40, 60, 30]
 _LATER_ROUNDS = [3, 8, 1, 0]
 _FIRST_SWEEPS, _LATER_SWEEPS = 3, 2
