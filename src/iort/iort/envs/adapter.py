@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from iort.allocator import Allocator
-from iort.envs.game import Codec, Features
+from iort.envs.game import Features
+from iort.envs.protocols import Codec
 from iort.runtime.setting import access_of
 from iort.scenario.keys import Scenario
 

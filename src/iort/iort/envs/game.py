@@ -1,65 +1,19 @@
-"""What an access supplies, so that one environment class and one adapter serve them all."""
+"""Makes the game behind an environment, and checks the arguments that all environments take."""
 
 import pkgutil
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
-import numpy as np
-from gymnasium import Space
-from numpy.typing import NDArray
-
-from iort.core.arrays import Floats
+from iort.core.arrays import Floats32
 from iort.envs.own_reward import OwnReward, Reward
+from iort.envs.protocols import Game, RobotGame
 from iort.errors import InputError
 from iort.runtime.setting import access_of
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import Source, load_scenario
 
-Features = NDArray[np.float32]
-
-
-class Codec(Protocol):
-    """Converts an allocator's observation to an agent's arrays, and the agent's action back."""
-
-    observation_space: Space[Any]
-    action_space: Space[Any]
-
-    def encode(self, observed: Any, /) -> Features: ...
-
-    def decode(self, action: Any, observed: Any, /) -> Any: ...
-
-
-class Game(Protocol):
-    """Episodes of one world, or of a batch of worlds whose axis leads every array."""
-
-    steps: int  # in an episode
-
-    @property
-    def codec(self) -> Codec: ...
-
-    def start(self, seed: int | None, rng: np.random.Generator) -> Features:
-        """Starts an episode. A `seed` of None continues from the last seed, which `rng` is from."""
-
-    def step(self, action: Any) -> tuple[Features, Any, dict[str, Any]]:
-        """The next observation, the reward, and the metrics of this step."""
-
-
-class RobotCodec(Codec, Protocol):
-    """One whose spaces are a row for each robot."""
-
-    robot_observation_space: Space[Any]
-    robot_action_space: Space[Any]
-
-
-class RobotGame(Game, Protocol):
-    """One in which each robot can be an agent."""
-
-    @property
-    def codec(self) -> RobotCodec: ...
-
-    def step_robots(self, action: Any) -> tuple[Features, Floats, dict[str, Any]]:
-        """As `step`, but the reward and the metrics are each robot's own."""
+Features = Floats32  # an agent's observation
 
 
 def by_robot(scenario: Scenario, game: Game) -> RobotGame:

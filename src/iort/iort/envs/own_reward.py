@@ -1,11 +1,12 @@
 """Puts the user's reward in the place of a game's own."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from iort.core.arrays import Floats, Floats32
+from iort.envs.protocols import Game, RobotGame
 from iort.errors import InputError, RunError
 
 # Takes a step's `info`. Returns a reward for each robot, or one for the whole fleet.
@@ -13,8 +14,8 @@ Reward = Callable[[dict[str, Any]], Any]
 
 
 class OwnReward:
-    def __init__(self, game: Any, reward: Reward, fleet: tuple[int, ...]) -> None:
-        """`game` is a `Game` or a `RobotGame`, and `fleet` is the shape [..., robot]."""
+    def __init__(self, game: Game, reward: Reward, fleet: tuple[int, ...]) -> None:
+        """`fleet` is the shape [..., robot]."""
         if not callable(reward):
             raise InputError(f"reward: give a function of a step's info, not {reward!r}.")
         self.codec, self.steps = game.codec, game.steps
@@ -28,7 +29,7 @@ class OwnReward:
         return observation, self._of_robots(info).mean(axis=-1), info
 
     def step_robots(self, action: Any) -> tuple[Floats32, Floats, dict[str, Any]]:
-        observation, _, info = self._game.step_robots(action)
+        observation, _, info = cast(RobotGame, self._game).step_robots(action)
         return observation, self._of_robots(info), info
 
     def _of_robots(self, info: dict[str, Any]) -> Floats:

@@ -11,7 +11,7 @@ from iort.core.arrays import Floats, Floats32, Ints
 from iort.errors import InputError, likely_fix
 from iort.mobility.keys import OpenGroundScenario
 from iort.roaming.contract import Association, Observation
-from iort.roaming.env.features import CANDIDATES, FEATURES, candidates, features
+from iort.roaming.env.features import CANDIDATES, FEATURES, chosen, features
 
 ACTIONS, MOVEMENTS = ("hybrid", "flat", "discrete"), ("none", "carriers", "all")
 SCAN = CANDIDATES  # the choice after the candidates
@@ -29,9 +29,10 @@ class SharedCodec:
             if value not in known:
                 raise InputError(f"{name}: there is no '{value}'. {likely_fix(str(value), known)}")
         robots = len(scenario.fleet.members())
-        self._actions, self._robots = actions, np.arange(robots)
+        self._actions, self._robots = actions, robots
         self._noise_dbm = scenario.link_model().noise_dbm
-        self._carries = np.isin(self._robots, list(scenario.cell_carriers.values())).astype(float)
+        self._carries = np.zeros(robots)
+        self._carries[list(scenario.cell_carriers.values())] = 1
         self._top_speed_mps: Floats | None = None  # [robot, 1]; NaN for one that is not steered
         parts: dict[str, spaces.Space[Any]] = {
             "choice": spaces.Discrete(SCAN + 1),
@@ -40,9 +41,8 @@ class SharedCodec:
         if movement != "none":
             self._refuse_movement(scenario, movement)
             steered = (self._carries > 0) | (movement == "all")
-            self._top_speed_mps = np.where(steered, scenario.fleet.limits.max_speed_mps, np.nan)[
-                :, None
-            ]
+            most_mps = scenario.fleet.limits.max_speed_mps
+            self._top_speed_mps = np.where(steered[:, None], most_mps, np.nan)
             parts["velocity"] = spaces.Box(-1, 1, (3,))
         self._flat_size = SCAN + 2 + 3 * ("velocity" in parts)
         self.robot_observation_space: spaces.Space[Any] = spaces.Box(-1, 1, (FEATURES,))
@@ -66,36 +66,32 @@ class SharedCodec:
         return features(seen, self._noise_dbm, self._carries)
 
     def decode(self, action: Any, seen: Observation) -> Association:
-        """Always valid. A robot whose choice is no cell keeps its own, or scans if it has none."""
-        choice, power, velocity = self._parts(action)
-        listed, scan = candidates(seen), choice == SCAN
-        cell = listed[self._robots, choice % SCAN]
-        cell = np.where(cell < 0, listed[:, 0], cell)
+        """Every action in the space gives a valid association."""
+        try:
+            choice, power, velocity = self._parts(action)
+            cell, scan = chosen(seen, choice)
+        except (ValueError, TypeError, LookupError):
+            raise InputError(f"a robot's action is not in {self.robot_action_space}.") from None
         power_w = velocity_mps = None
         if power is not None:
             power_w = seen.max_power_w * 10 ** ((_within_one(power, 1) - 1) * (POWER_RANGE_DB / 20))
         if velocity is not None and self._top_speed_mps is not None:
             velocity_mps = _within_one(velocity, 0) * self._top_speed_mps
-        return Association(cell, power_w, scan | (cell < 0), velocity_mps)
+        return Association(cell, power_w, scan, velocity_mps)
 
     def _parts(self, action: Any) -> tuple[Ints, Floats | None, Floats | None]:
-        robots, steers = len(self._robots), self._top_speed_mps is not None
-        try:
-            if self._actions == "flat":
-                row = np.reshape(action, (robots, self._flat_size))
-                return row[:, : SCAN + 1].argmax(axis=1), row[:, SCAN + 1], row[:, SCAN + 2 :]
-            hybrid = self._actions == "hybrid"
-            choice: Any = np.ravel_multi_index([action["choice"] if hybrid else action], [SCAN + 1])
-            return (
-                choice.reshape(robots),
-                np.reshape(action["power"], robots) if hybrid else None,
-                np.reshape(action["velocity"], (robots, 3)) if steers else None,
-            )
-        except (ValueError, TypeError, LookupError):
-            raise InputError(f"a robot's action is not in {self.robot_action_space}.") from None
+        robots, steers = self._robots, self._top_speed_mps is not None
+        if self._actions == "flat":
+            row = np.asarray(action, float).reshape(robots, self._flat_size)
+            return row[:, : SCAN + 1].argmax(axis=1), row[:, SCAN + 1], row[:, SCAN + 2 :]
+        hybrid = self._actions == "hybrid"
+        choice = np.asarray(action["choice"] if hybrid else action)
+        return (
+            choice.astype(np.int64, casting="same_kind").reshape(robots),
+            np.asarray(action["power"], float).reshape(robots) if hybrid else None,
+            np.asarray(action["velocity"], float).reshape(robots, 3) if steers else None,
+        )
 
 
 def _within_one(values: Floats, for_nan: float) -> Floats:
-    return np.where(
-        np.isnan(values), for_nan, np.minimum(np.maximum(values, -1.0), 1.0, dtype=float)
-    )
+    return np.where(np.isnan(values), for_nan, np.minimum(np.maximum(values, -1.0), 1.0))

@@ -1,12 +1,12 @@
 # cython: annotation_typing=False, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True
-"""A robot's row of features, from -1 to 1. Its size depends on neither the fleet nor the cells."""
+"""A robot's candidate cells and its row of features. Neither grows with the fleet or the cells."""
 
 import math
 
 import numpy as np
 
-from iort.core.arrays import Floats, Floats32, Ints
+from iort.core.arrays import Bools, Floats, Floats32, Ints
 from iort.roaming.contract import Observation
 
 CANDIDATES = 4
@@ -19,10 +19,11 @@ def candidates(seen: Observation) -> Ints:
 
     For a robot with no cell, the strongest comes first.
     """
-    result = np.full((len(seen.cell), CANDIDATES), -1)
-    listed, level_dbm, own, up = result, seen.rssi_dbm, seen.cell, seen.cell_up.view(np.uint8)
+    result = np.empty((len(seen.cell), CANDIDATES), dtype=np.int64)
+    listed, level_dbm, own, up = result, seen.rssi_dbm, seen.cell, seen.cell_up
     for robot in range(level_dbm.shape[0]):
-        listed[robot, 0] = own[robot]
+        for place in range(listed.shape[1]):
+            listed[robot, place] = -1 if place else own[robot]
         for cell in range(level_dbm.shape[1]):
             if cell == own[robot] or not (up[cell] and level_dbm[robot, cell] > _NOT_HEARD):
                 continue
@@ -36,13 +37,34 @@ def candidates(seen: Observation) -> Ints:
     return result
 
 
+def chosen(seen: Observation, choice: Ints) -> tuple[Ints, Bools]:
+    """Each robot's cell, and whether it scans, which is the choice after the candidates.
+
+    A robot whose choice is no cell keeps its own, or scans if it has heard none.
+    """
+    listed = candidates(seen)
+    robots, places = listed.shape[0], listed.shape[1]
+    if len(choice) != robots:
+        raise ValueError(f"there must be a choice for each of {robots} robots")
+    cell = cells = np.empty(robots, dtype=np.int64)
+    scan = scans = np.empty(robots, dtype=bool)
+    for robot in range(robots):
+        place = choice[robot]
+        if not 0 <= place <= places:
+            raise ValueError(f"a choice must be from 0 to {places}")
+        offered = place < places and listed[robot, place] >= 0
+        cell[robot] = listed[robot, place if offered else 0]
+        scan[robot] = place == places or cell[robot] < 0
+    return cells, scans
+
+
 def features(seen: Observation, noise_dbm: Floats, carries: Floats) -> Floats32:
-    """[robot, feature]. `carries` [robot] is 1 for one with a cell. What is unknown is 0."""
+    """[robot, feature], from -1 to 1, and 0 where unknown. `carries` [robot] is 1 with a cell."""
     result = np.zeros((len(seen.cell), FEATURES), dtype=np.float32)
     row, listed, level_dbm, load = result, candidates(seen), seen.rssi_dbm, seen.cell_load
     robot_m, cell_m, velocity_mps = seen.position_m, seen.cell_m, seen.velocity_mps
     offered_bps, delay_s, airtime = seen.offered_bps, seen.delay_s, seen.airtime
-    qos_met, busy = seen.qos_met.view(np.uint8), seen.busy.view(np.uint8)
+    qos_met, busy = seen.qos_met, seen.busy
     scan_age_s, power_w, most_w = seen.scan_age_s, seen.power_w, seen.max_power_w
     failing, east_m, north_m = 0, 0.0, 0.0
     for robot in range(row.shape[0]):

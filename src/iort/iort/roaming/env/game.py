@@ -1,6 +1,6 @@
 """The environment of shared access. A step is one slot of the loop that a run uses.
 
-A robot earns 1 for a slot in which its traffic arrives in time, and the reward is their mean.
+A robot's reward is 1 for a slot in which its traffic arrives in time. The fleet's is their mean.
 """
 
 from dataclasses import replace
@@ -11,8 +11,8 @@ from gymnasium.vector.utils import batch_space, iterate
 
 from iort.access.shared_keys import SharedScenario
 from iort.core.arrays import Floats, Floats32
-from iort.core.slot import SharedLinks
 from iort.errors import InputError
+from iort.roaming.contract import Association
 from iort.roaming.env.codec import SharedCodec
 from iort.runtime.loop import Loop
 
@@ -27,38 +27,52 @@ class SharedGame:
         self.codec, self.steps = SharedCodec(scenario, **options), scenario.slots
         self._scenario, self._batch = scenario, batch
         self._batch_space = batch_space(self.codec.action_space, *batch)
-        self._worlds: list[tuple[Loop, Any]] = []  # each with the observation that it waits on
+        self._worlds: list[_World] = []
 
     def start(self, seed: int | None, rng: np.random.Generator) -> Floats32:
         """Without a batch, a `seed` gives the world of a run with that seed."""
         own = seed is not None and not self._batch
         seeds = [seed] if own else rng.integers(2**63, size=self._batch or 1).tolist()
-        loops = (Loop(replace(self._scenario, seed=cast(int, each))) for each in seeds)
-        self._worlds = [(loop, loop.open()) for loop in loops]
-        return self._observation()
+        self._worlds = [_World(replace(self._scenario, seed=cast(int, each))) for each in seeds]
+        observations = np.array([self.codec.encode(world.seen) for world in self._worlds])
+        return observations if self._batch else observations[0]
 
     def step(self, action: Any) -> tuple[Floats32, Any, dict[str, Any]]:
-        observation, reward, info = self.step_robots(action)
-        share = reward.sum(axis=-1) / reward.shape[-1]
-        return observation, share, info | {"qos_share": share}
+        observation, info = self._step(action)
+        met = info["qos_met"]
+        share = met.mean(axis=-1) if self._batch else np.count_nonzero(met) / len(met)
+        info["qos_share"] = share
+        return observation, share, info
 
     def step_robots(self, action: Any) -> tuple[Floats32, Floats, dict[str, Any]]:
-        actions = list(iterate(self._batch_space, action)) if self._batch else [action]
-        if len(actions) != len(self._worlds):
-            raise InputError(f"there are {len(actions)} actions for {len(self._worlds)} worlds.")
-        decoded = [
-            self.codec.decode(a, seen) for a, (_, seen) in zip(actions, self._worlds, strict=True)
-        ]
-        links = []
-        for index, (loop, _) in enumerate(self._worlds):
-            links.append(cast(SharedLinks, loop.close(decoded[index]).links))
-            self._worlds[index] = loop, loop.open()
-        info = {name: self._joined([getattr(each, name) for each in links]) for name in _REPORTED}
-        return self._observation(), info["qos_met"].astype(float), info
+        observation, info = self._step(action)
+        return observation, info["qos_met"].astype(float), info
 
-    def _observation(self) -> Floats32:
-        return self._joined([self.codec.encode(seen) for _, seen in self._worlds])
+    def _step(self, action: Any) -> tuple[Floats32, dict[str, Any]]:
+        """`info` holds copies, so that writing into it changes no world."""
+        codec, worlds = self.codec, self._worlds
+        if not self._batch:
+            fields = worlds[0].step(codec.decode(action, worlds[0].seen))
+            return codec.encode(worlds[0].seen), {name: fields[name].copy() for name in _REPORTED}
+        actions = list(iterate(self._batch_space, action))
+        if len(actions) != len(worlds):
+            raise InputError(f"there are {len(actions)} actions for {len(worlds)} worlds.")
+        # All are decoded first, so that a refused action leaves the worlds in step.
+        decoded = [codec.decode(a, world.seen) for a, world in zip(actions, worlds, strict=True)]
+        links = [world.step(each) for each, world in zip(decoded, worlds, strict=True)]
+        info = {name: np.array([fields[name] for fields in links]) for name in _REPORTED}
+        return np.array([codec.encode(world.seen) for world in worlds]), info
 
-    def _joined(self, arrays: list[Any]) -> Any:
-        """A copy, so that writing into it changes no world."""
-        return np.array(arrays if self._batch else arrays[0])
+
+class _World:
+    """A run's loop, and the observation for which it awaits an action."""
+
+    def __init__(self, scenario: SharedScenario) -> None:
+        self._loop = Loop(scenario)
+        self.seen: Any = self._loop.open()
+
+    def step(self, association: Association) -> dict[str, Any]:
+        """The fields of the slot's `SharedLinks`."""
+        links = self._loop.close(association).links
+        self.seen = self._loop.open()
+        return vars(links)
