@@ -5,6 +5,7 @@ Run it as `scripts/env python scripts/take_pictures.py`. OPTIONS, after `--`, go
 
 import math
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -20,11 +21,14 @@ from iort.results.folder import LINKS_FILE
 from iort.results.picture.palette import BACKGROUND
 
 # Each picture's scenario, and the moment of the run at which it is taken.
-PICTURES = {"disaster": ("disaster_town", 40.0), "warehouse": ("warehouse", 60.0)}
+PICTURES = {
+    "disaster": ("disaster_town", 20.0),
+    "warehouse": ("warehouse", 30.0),
+    "warehouse-wifi": ("warehouse_wifi", 30.0),
+}
 FINER = 2  # the window is this much larger than the picture, as software rendering smooths no edges
 SCREEN_PX = (1400 * FINER, 810 * FINER)
 WAITING_PX = (400, 300)  # until the moment, since a large window slows the run
-PAUSE_BUTTON_PX = (26, WAITING_PX[1] - 46)
 SETTLING_S = 3.0
 PATIENCE_S = 120.0
 
@@ -36,6 +40,7 @@ def running(*command: str, **options: object) -> Iterator[subprocess.Popen[str]]
             yield process
         finally:
             process.terminate()
+            process.send_signal(signal.SIGCONT)
 
 
 @contextmanager
@@ -83,13 +88,13 @@ def photograph(scenario: str, moment_s: float, options: tuple[str, ...]) -> Imag
                 if reached_s:  # again and again, as the window sizes itself while it loads
                     with_window(display, "windowmove", 0, 0, "windowsize", *WAITING_PX)
                 time.sleep(0.5)
-            with_window(display, "mousemove", *PAUSE_BUTTON_PX, "click", 1, "sleep", SETTLING_S)
+            run.send_signal(signal.SIGSTOP)  # Gazebo waits for the nodes, and its window draws on
             with_window(display, "windowsize", *SCREEN_PX, "mousemove", WAITING_PX[0], 0)
             return once_still(display).reduce(FINER)
 
 
 @click.command(help=__doc__)
-@click.option("--only", type=click.Choice(list(PICTURES)), help="One picture, in place of both.")
+@click.option("--only", type=click.Choice(list(PICTURES)), help="One picture, in place of all.")
 @click.option("--into", type=Path, default=Path(__file__).parent.parent / "docs" / "images")
 @click.option("--at", "at_s", type=float, metavar="SECONDS", help="Another moment of the run.")
 @click.argument("options", nargs=-1)
