@@ -7,7 +7,7 @@ from iort.roaming.contract import Association, Observation
 from iort.runtime.coverage import Coverage
 from iort.scenario.keys import Scenario
 
-AHEAD_S, HYSTERESIS_DB = 2.0, 5.0
+AHEAD_S, HYSTERESIS_DB, SCAN_INTERVAL_S = 2.0, 5.0, 1.0
 
 
 class LookAhead(Allocator[Observation, Association]):
@@ -20,5 +20,9 @@ class LookAhead(Allocator[Observation, Association]):
         ahead_dbm = self.coverage.rx_dbm(ahead_m)  # [robot, cell]
         ahead_dbm += HYSTERESIS_DB * (seen.cell[:, None] == np.arange(ahead_dbm.shape[1]))
         ahead_dbm[:, ~seen.cell_up] = -np.inf
+        best = ahead_dbm.argmax(axis=1)
         located = np.isfinite(seen.position_m).all(axis=1)
-        return Association(np.where(located, ahead_dbm.argmax(axis=1), seen.cell))
+        # A robot may join only a cell that it has heard, so it scans for one that it has not.
+        heard = np.isfinite(seen.rssi_dbm[np.arange(len(best)), best])
+        scan = located & ~heard & (seen.scan_age_s > SCAN_INTERVAL_S)
+        return Association(np.where(located & heard, best, seen.cell), scan=scan)

@@ -11,7 +11,9 @@ import gymnasium
 import numpy as np
 import pytest
 
+from iort import simulate
 from iort.core import user_code
+from iort.errors import InputError
 from iort.results.summary import Summary
 from iort.runtime.loop import run_slots
 from iort.scenario.loading import load_scenario
@@ -20,10 +22,11 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 STRONGEST = f"{EXAMPLES}/strongest.py:Strongest"
 HOMING = f"{EXAMPLES}/homing.py:Homing"
 NEAR_STATION = f"{EXAMPLES}/near_station.py:NearStation"
+LOOK_AHEAD = f"{EXAMPLES}/look_ahead.py:LookAhead"
 PPO = f"{EXAMPLES}/ppo.py:Ppo"
 
 
-def figures(source, allocator, **keys):
+def metrics(source, allocator, **keys):
     overrides = {name.replace("__", "."): value for name, value in keys.items()}
     scenario = load_scenario(source, {"allocator.name": user_code.allow(allocator), **overrides})
     summary = Summary(scenario)
@@ -33,31 +36,47 @@ def figures(source, allocator, **keys):
     return summary.result()
 
 
-@pytest.mark.parametrize("allocator", [STRONGEST, HOMING, NEAR_STATION])
+@pytest.mark.parametrize("allocator", [STRONGEST, HOMING, NEAR_STATION, LOOK_AHEAD])
 def test_each_example_passes_the_check(iort, allocator):
     assert "has no faults" in iort("check", allocator).stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "policy", "said"),
+    [
+        ("warehouse_wifi", {"allocator": STRONGEST}, "suits a scenario such as disaster"),
+        ("disaster", {"allocator": LOOK_AHEAD}, "suits a scenario such as warehouse_wifi"),
+        ("warehouse_wifi", {"allocator": NEAR_STATION}, "Name it with --planner"),
+        ("warehouse_wifi", {"planner": LOOK_AHEAD}, "Name it with --allocator"),
+        ("warehouse_wifi", {"planner": NEAR_STATION}, "needs the one station"),
+        ("disaster", {"planner": NEAR_STATION}, "only a warehouse"),
+    ],
+)
+def test_an_example_in_the_wrong_place_is_refused_with_the_right_one(source, policy, said):
+    with pytest.raises(InputError, match=said):
+        simulate(source, duration=0.1, **policy)
 
 
 def test_an_allocator_of_25_lines_runs_with_its_setting_from_the_scenario(iort):
     assert len((EXAMPLES / "strongest.py").read_text().splitlines()) <= 25
 
-    def simulate(source, *more):
+    def efficiency(source, *more):
         arguments = ("--allocator", STRONGEST, "--duration", 3, "--json", *more)
         return json.loads(iort("simulate", source, *arguments).stdout)["energy_efficiency"]
 
-    from_file = simulate(EXAMPLES / "strongest.yaml")
-    assert from_file == simulate("disaster", "--set", "allocator.settings.margin_db=15")
-    assert from_file != simulate("disaster")
+    from_file = efficiency(EXAMPLES / "strongest.yaml")
+    assert from_file == efficiency("disaster", "--set", "allocator.settings.margin_db=15")
+    assert from_file != efficiency("disaster")
 
 
 def test_moving_the_robots_makes_their_links_better():
-    homing, wandering = (figures("disaster", name, duration_s=90) for name in (HOMING, STRONGEST))
+    homing, wandering = (metrics("disaster", name, duration_s=90) for name in (HOMING, STRONGEST))
     assert homing["qos_share"] > wandering["qos_share"]
     assert homing["energy_efficiency"] > wandering["energy_efficiency"]
 
 
 def test_the_planner_saves_power_and_keeps_working():
-    ours, shortest = (figures("warehouse", n, duration_s=200) for n in (NEAR_STATION, "shortest"))
+    ours, shortest = (metrics("warehouse", n, duration_s=200) for n in (NEAR_STATION, "shortest"))
     assert ours["tx_power_w"] < 0.95 * shortest["tx_power_w"]
     assert ours["tasks_done"] >= 0.9 * shortest["tasks_done"]
 
@@ -86,7 +105,7 @@ def trained(tmp_path_factory):
 def test_ppo_beats_nearest_on_unseen_seeds(trained):
     def scores(allocator, **keys):
         runs = [
-            figures("disaster", allocator, seed=s, duration_s=1, **keys) for s in range(100, 200)
+            metrics("disaster", allocator, seed=s, duration_s=1, **keys) for s in range(100, 200)
         ]
         return np.array([(run["qos_share"], run["energy_efficiency"]) for run in runs])
 

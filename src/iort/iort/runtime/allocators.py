@@ -5,6 +5,7 @@ role "allocator".
 """
 
 import pkgutil
+import typing
 from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -14,7 +15,7 @@ from iort.allocator import Allocator
 from iort.core import user_code
 from iort.core.seeds import Stream, generator
 from iort.errors import InputError
-from iort.runtime.setting import Role, policies_of, setting_named
+from iort.runtime.setting import Role, every_access, policies_of, setting_named
 from iort.scenario.keys import AllocatorChoice, Scenario
 
 ENTRY_POINTS = "iort.allocators"
@@ -78,8 +79,36 @@ def _refuse_misplaced(scenario: Scenario, role: Role, name: str) -> None:
         )
 
 
+def declared_types(kind: type) -> list[Any]:
+    """The observation and the action that a class names, as in `Allocator[Floor, Moves]`."""
+    bases = (base for each in kind.__mro__ for base in vars(each).get("__orig_bases__", ()))
+    return [argument for base in bases for argument in typing.get_args(base)]
+
+
+def _refuse_other_observation(scenario: Scenario, role: Role, name: str, kind: type) -> None:
+    """For a user's class that names the observation of another role or access."""
+    declared = declared_types(kind)
+    if name.lower() in policies_of(scenario, role).allocators or not declared:
+        return
+    fitting = [
+        each for each in roles(scenario) if policies_of(scenario, each).observation in declared
+    ]
+    if role in fitting:
+        return
+    if fitting:
+        raise InputError(f"{name} is written as the {fitting[0]}. Name it with --{fitting[0]}.")
+    for access in every_access():
+        if (observation := access.policies.observation) in declared:
+            raise InputError(
+                f"{name} takes {observation.__module__}.{observation.__name__}, which "
+                f"{scenario.name} on radio.access: {scenario.radio.access} does not give. "
+                f"It suits a scenario such as {access.preset}."
+            )
+
+
 def make_allocator(scenario: Scenario, role: Role = "allocator") -> Allocator[Any, Any]:
     kind, name = allocator_class(scenario, role), allocator_name(scenario, role)
+    _refuse_other_observation(scenario, role, name, kind)
     if choice_of(scenario, role).weights:
         if (weights := weights_in_use(scenario, role)) is None:
             raise InputError(f"{scenario.name}: {role}.weights: {name} takes no weights.")

@@ -11,6 +11,7 @@ from iort.core.slot import Links, Motion, Poses
 from iort.mobility.kinematics import Roster
 from iort.runtime.diagnosis import Diagnosis
 from iort.scenario.keys import Scenario
+from iort.scenario.settings import SETTING_NAMES
 from iort.site.view import SiteView
 
 Role = Literal["allocator", "planner"]
@@ -99,6 +100,10 @@ class Setting:
 
 def setting_named(name: str) -> Setting:
     return importlib.import_module(f"iort.{name}.setting").SETTING
+
+
+def every_access() -> list[Access]:
+    return [access for name in SETTING_NAMES for access in setting_named(name).accesses()]
 
 
 def access_of(scenario: Scenario) -> Access:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from iort.scenario.schema import ImpossibleValueError, Schema, schema_of
-from iort.scenario.settings import access_names, scenario_type
+from iort.scenario.settings import SETTING_NAMES, access_names, scenario_type
 
 
 def access_in(values: Mapping[Any, Any]) -> str | None:
@@ -41,7 +41,7 @@ def with_aliases(values: Mapping[Any, Any], aliases: Mapping[str, str]) -> dict[
 
 
 def explained(error: ImpossibleValueError, setting: str, access: str) -> ImpossibleValueError:
-    """Says so, if the error is about a key or a choice that belongs to another access."""
+    """Says so, if the error is about a key or a choice that belongs to another kind of run."""
     path = _spelt(error.key).split(".")
     if path == ["radio", "access"]:
         return ImpossibleValueError(error.key, f"its keys are not those of {access}. Take it out.")
@@ -49,6 +49,11 @@ def explained(error: ImpossibleValueError, setting: str, access: str) -> Impossi
         for other in access_names(setting):
             if _has(schema_of(scenario_type(setting, other)), path):
                 reason = f"radio.access: {access} does not read it, only {other}. Take it out."
+                return ImpossibleValueError(error.key, reason)
+    if error.reason.startswith("unknown key") and "Did you mean" not in error.reason:
+        for other in SETTING_NAMES:
+            if any(_has(schema_of(scenario_type(other, a)), path) for a in access_names(other)):
+                reason = f"a {setting} does not read it, only a {other}. Take it out."
                 return ImpossibleValueError(error.key, reason)
     return error
 

@@ -1,13 +1,12 @@
 """Chooses the scenario and the role in which a policy is checked, from its name or its class."""
 
 import pkgutil
-import typing
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from iort.errors import InputError
-from iort.runtime.allocators import allocator_class, roles
-from iort.runtime.setting import Role, policies_of, setting_named
+from iort.runtime.allocators import allocator_class, declared_types, roles
+from iort.runtime.setting import Role, every_access, policies_of, setting_named
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario
 from iort.scenario.settings import SETTING_NAMES
@@ -37,7 +36,7 @@ def scenario_and_role(
 
 def _preset_for(name: str, timeout_s: float) -> str:
     """That of the access which ships it, or whose observation its class names, or the first."""
-    accesses = [access for each in SETTING_NAMES for access in setting_named(each).accesses()]
+    accesses = every_access()
     for access in accesses:
         if name.lower() in access.policies.allocators:
             return access.preset
@@ -74,10 +73,4 @@ def _typed_modules(name: str, scenario: Scenario, timeout_s: float) -> list[str]
 
 
 def _send_modules(send: Callable[[list[str]], None], scenario: Scenario) -> None:
-    modules = [
-        getattr(argument, "__module__", "")
-        for kind in allocator_class(scenario).__mro__
-        for base in vars(kind).get("__orig_bases__", ())
-        for argument in typing.get_args(base)
-    ]
-    send(modules)
+    send([getattr(each, "__module__", "") for each in declared_types(allocator_class(scenario))])
