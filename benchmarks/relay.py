@@ -1,7 +1,7 @@
 """How soon urgent messages arrive beside a camera that fills a Wi-Fi uplink.
 
 scripts/env python benchmarks/relay.py model                  # in simulated time, without ROS
-scripts/env scripts/offline python benchmarks/relay.py ros    # from node to node, on the wall clock
+scripts/env scripts/offline python benchmarks/relay.py ros    # node to node, on the wall clock
 """
 
 import subprocess
@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from iort.runtime.allocators import make_allocator
 from iort.runtime.setting import setting_named
 from iort.scenario.loading import load_scenario, to_file_text
 
-DURATION_S, TARGET_S, MAX_AGE_S = 60, 0.05, 0.1
+DURATION_S, TARGET_S, MAX_AGE_S = 30, 0.05, 0.1
 FRAME_BYTES, FRAME_EVERY_S = 150_000, 0.025  # 48 Mbit/s, on a link that carries 33 alone
 URGENT_BYTES, URGENT_EVERY_S = 76, 0.02
 URGENT = {"command": "to_robot", "alarm": "from_robot"}
@@ -44,7 +45,7 @@ def scenario_with(neighbours: int, seed: int = 0) -> Any:
         "allocator.name": "stock",
         "allocator.settings.threshold_dbm": -90,  # it has nowhere to roam to
     }
-    return load_scenario("disaster", keys | {"relay": relay, "seed": seed, "duration_s": 600})
+    return load_scenario("disaster", keys | {"relay": relay, "seed": seed})
 
 
 def in_the_model(scenario: Any) -> tuple[dict[str, list[float]], int]:
@@ -64,28 +65,31 @@ def in_the_model(scenario: Any) -> tuple[dict[str, list[float]], int]:
             radio.relayed_bps[0] = relay.open_slot(links)[0] / scenario.slot_s
         for topic, size_bytes, every_s in offers:
             if tick % round(every_s / TICK_S) == 0:
-                relay.offer(f"r0/{topic}", (topic, now_s), size_bytes, now_s)
+                relay.queue_of[f"r0/{topic}"].offer(f"r0/{topic}", (topic, now_s), size_bytes)
     return ages_s, relay.counts["r0/command"].offered
 
 
 def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
+    """As `in_the_model`, with `iort attach --wall-clock`. It also prints where the age is gained."""
     import rclpy
     from geometry_msgs.msg import TwistStamped
+    from nav_msgs.msg import Odometry
     from sensor_msgs.msg import CompressedImage
 
-    from iort_ros.process import start_ros
-
-    executor, node = start_ros([]), rclpy.create_node("operator", namespace="sim")
+    rclpy.init()
+    node, executor = rclpy.create_node("operator"), rclpy.get_global_executor()
     executor.add_node(node)
-    ages_s, publishers, sent = defaultdict(list), {}, 0
+    ages_s, publishers, sent, relayed_ages_s = defaultdict(list), {}, 0, []
 
     def stamped(message: Any) -> Any:
         message.header.stamp = node.get_clock().now().to_msg()
         return message
 
-    def note(topic: str, message: Any) -> None:
-        age = node.get_clock().now() - rclpy.time.Time.from_msg(message.header.stamp)
-        ages_s[topic].append(age.nanoseconds / 1e9)
+    def note(topic: str, message: Any, info: dict[str, int]) -> None:
+        stamp_ns = rclpy.time.Time.from_msg(message.header.stamp).nanoseconds
+        ages_s[topic].append((time.time_ns() - stamp_ns) / 1e9)
+        if topic in URGENT:
+            relayed_ages_s.append((info["source_timestamp"] - stamp_ns) / 1e9)
 
     def send_urgent() -> None:
         nonlocal sent
@@ -102,12 +106,14 @@ def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
         (source, sink), topic = relayed.ends, relayed.topic
         kind = TwistStamped if topic in URGENT else CompressedImage
         publishers[topic] = node.create_publisher(kind, source, 10)
-        node.create_subscription(kind, sink, lambda m, topic=topic: note(topic, m), 10)
-    frame = CompressedImage(data=bytes(FRAME_BYTES))
+        node.create_subscription(kind, sink, partial(note, topic), 10)
+    frame, odometry = CompressedImage(data=bytes(FRAME_BYTES)), Odometry()
+    poses = node.create_publisher(Odometry, "r0/odom", 1)
+    node.create_timer(scenario.slot_s, lambda: poses.publish(stamped(odometry)))
     node.create_timer(FRAME_EVERY_S, lambda: publishers["camera"].publish(stamped(frame)))
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "scenario.yaml")).write_text(to_file_text(scenario))
-        command = ["iort", "run", file, "--sim", "kinematic", "--out", Path(folder, "run")]
+        command = ["iort", "attach", file, "--wall-clock", "--out", Path(folder, "run")]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
             while len(ages_s["camera"]) < 50 and run.poll() is None:
                 spin(0.1)
@@ -117,6 +123,7 @@ def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
             timer.cancel()
             spin(2 * MAX_AGE_S)
             run.terminate()
+    print(f"As the relay published them, the oldest was {1000 * max(relayed_ages_s):.0f} ms old.")
     return ages_s, sent
 
 
@@ -137,7 +144,7 @@ def main(where: str) -> None:
     if where == "ros":
         show("alone", *under_ros(scenario_with(0)), DURATION_S)
         return
-    for neighbours in (0, 1, 4):
+    for neighbours in (0, 4):
         runs = [in_the_model(scenario_with(neighbours, seed)) for seed in range(3)]
         ages_s = {topic: [age for ages, _ in runs for age in ages[topic]] for topic in runs[0][0]}
         show(f"{neighbours} neighbours", ages_s, sum(n for _, n in runs), len(runs) * DURATION_S)

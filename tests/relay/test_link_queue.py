@@ -68,6 +68,17 @@ def test_a_priority_interrupts_a_large_message():
     assert [list(queue.advance(s)) for s in (0.111, 1.005, 1.011)] == [["alarm"], [], ["frame"]]
 
 
+@pytest.mark.parametrize(("before_s", "held_up_s", "arrives"), [(0.04, 0.04, 1), (0.06, 0.06, 0)])
+def test_an_age_counts_from_before_the_queue_until_the_moment_of_delivery(
+    before_s, held_up_s, arrives
+):
+    queue, age_s = queue_of(command={"max_age_s": 0.1}), before_s
+    queue.set_link(link(1e6))
+    queue.offer("a/command", 1, 10, lambda: age_s)
+    age_s += held_up_s
+    assert sum(queue.advance(0.01)) == arrives == 1 - queue.counts["a/command"].dropped_too_old
+
+
 def test_a_lost_packet_loses_its_message_unless_that_is_reliable():
     queue = queue_of(plain={}, sure={"reliable": True})
     queue.set_link(link(1e9, loss=0.1))

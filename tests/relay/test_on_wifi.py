@@ -41,7 +41,7 @@ def run(camera_bps=0, *, flood_bps=0, max_age_s=None):
         radio.relayed_bps[0] = 10 * relay.open_slot(slots[-1])[0]
         for now_s in (slot + np.arange(TICKS) / TICKS) / 10:
             for name, size_bytes in sizes.items():
-                assert not relay.offer(name, (name, now_s), size_bytes, now_s)
+                relay.queue_of[name].offer(name, (name, now_s), size_bytes)
             for name, sent_s in relay.advance(now_s + 0.01001):
                 ages_s[name].append(now_s + 0.01 - sent_s)
     camera_bps = 8 * relay.counts["a/camera"].delivered_bytes / (SLOTS / 10)
@@ -55,8 +55,8 @@ def test_a_camera_fills_the_uplink_and_slows_a_neighbour_but_no_urgent_message()
     assert filming["goodput_bps"][0] == pytest.approx(flooded["goodput_bps"][0], rel=0.05)
     assert filming["delay_s"][1] > 3 * quiet["delay_s"][1]
     assert np.median(filming["ages_s"]["a/camera"]) > 0.3
-    for name in ("a/command", "a/alarm"):  # too short a run for the tail, which a benchmark has
-        assert np.count_nonzero(np.array(filming["ages_s"][name]) < 0.05) >= 0.9 * SLOTS * TICKS
+    for name in ("a/command", "a/alarm"):
+        assert np.count_nonzero(np.array(filming["ages_s"][name]) < 0.05) >= 0.99 * SLOTS * TICKS
 
 
 def test_a_greatest_age_keeps_frames_fresh_and_the_link_full():

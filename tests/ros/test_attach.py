@@ -159,6 +159,31 @@ def test_it_follows_the_wall_clock_on_the_papers_access(preset, start, terminal)
     assert summary["throughput_bps"] == pytest.approx(mean_bps)
 
 
+def test_a_relay_that_was_held_up_delivers_nothing_past_its_greatest_age(start, terminal, tmp_path):
+    relay = "relay: [{robot: parked, topic: at, type: rosgraph_msgs/Clock, max_age_s: 0.2}]"
+    (file := tmp_path / "fleet.yaml").write_text(FLEET + relay)
+    run, simulator, ages_s = start(file, "--wall-clock", command="attach"), Simulator(terminal), []
+
+    def note(message, info):
+        ages_s.append((info["source_timestamp"] - Time.from_msg(message.clock).nanoseconds) / 1e9)
+
+    def send():
+        publisher.publish(Clock(clock=terminal.get_clock().now().to_msg()))
+
+    publisher = terminal.create_publisher(Clock, "/parked/at", 10)
+    terminal.create_subscription(Clock, "/remote/parked/at", note, 100)
+    terminal.create_timer(0.1, lambda: simulator.publish() and send())
+    terminal.spin_until(lambda: len(ages_s) > 2 or run.process.poll() is not None)
+    (process,) = (each for each in run.process.children() if "/relay " in " ".join(each.cmdline()))
+    process.suspend()
+    send()
+    time.sleep(0.8)
+    process.resume()
+    before = len(ages_s)
+    terminal.spin_until(lambda: len(ages_s) > before + 2)
+    assert max(ages_s) < 0.7  # a busy machine may also hold it up between its check and the stamp
+
+
 def test_odometry_with_no_start_is_refused_before_anything_starts(iort, tmp_path):
     assert "Give start_m" in iort("attach", "warehouse_wifi", code=2).stderr
     assert not (tmp_path / "runs").exists()

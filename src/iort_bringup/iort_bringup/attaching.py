@@ -47,7 +47,7 @@ def attached(
         *allocator_nodes(scenario, "station_allocator", given, respawn=True),
         NodeSpec("iort_ros", "attached_recorder", given | {"out": str(folder), "record": record}),
         NodeSpec("iort_ros", "markers", given),
-        *[NodeSpec("iort_ros", "relay", given)] * bool(scenario.relay),
+        *[NodeSpec("iort_ros", "relay", given | {"attached": True})] * bool(scenario.relay),
     ]
     # The radio passes /clock on once a slot. At its own rate it would load every node.
     nodes = [replace(node, remappings={"/clock": sim_topics.SLOT_CLOCK.name}) for node in nodes]

@@ -6,7 +6,7 @@ A message is sent as packets, so one of higher priority interrupts it. Time is s
 import heapq
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -66,6 +66,7 @@ class _Message(Generic[T]):
     offered_s: float
     expiry_s: float
     unsent_bits: float
+    age_s: Callable[[], float]
 
     @property
     def started(self) -> bool:
@@ -91,18 +92,22 @@ class LinkQueue(Generic[T]):
             self._down_since_s = self._now_s
         self._link, self._back_s = link, self._now_s + link.away_s
 
-    def offer(self, name: str, content: T, size_bytes: int) -> None:
-        """Queues a message. Overflow drops the oldest, but not the newest or the one being sent."""
+    def offer(
+        self, name: str, content: T, size_bytes: int, age_s: Callable[[], float] = lambda: 0.0
+    ) -> None:
+        """Queues a message. Overflow drops the oldest, but not the newest or the one being sent.
+
+        `age_s` reads its age on the sender's clock, which the queue's own time may lag behind.
+        """
         topic = self._topics[name]
         topic.counts.offered += 1
         topic.counts.queued += 1
         topic.counts.queued_bytes += size_bytes
         self._offered, self._held = self._offered + 1, self._held + 1
-        expiry_s = self._now_s + (topic.keys.max_age_s or math.inf)
+        now_s, max_age_s, bits = self._now_s, topic.keys.max_age_s, 8 * size_bytes
+        expiry_s = now_s + max_age_s - age_s() if max_age_s else math.inf
         topic.waiting.append(
-            _Message(
-                topic, content, size_bytes, self._offered, self._now_s, expiry_s, 8 * size_bytes
-            )
+            _Message(topic, content, size_bytes, self._offered, now_s, expiry_s, bits, age_s)
         )
         topic.waiting_bytes += size_bytes
         self._drop_stale(topic)
@@ -123,8 +128,9 @@ class LinkQueue(Generic[T]):
             self._drop_stale(topic)
         while self._in_flight and self._in_flight[0][0] <= now_s:
             arrival_s, _, message = heapq.heappop(self._in_flight)
-            counts = self._forget(message)
-            if now_s > message.expiry_s:  # not its arrival: the caller may come late
+            counts, max_age_s = self._forget(message), message.topic.keys.max_age_s
+            # Not its arrival: the caller may come late.
+            if now_s > message.expiry_s or (max_age_s and message.age_s() > max_age_s):
                 counts.dropped_too_old += 1
                 continue
             counts.delivered += 1

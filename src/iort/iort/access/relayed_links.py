@@ -35,6 +35,7 @@ class _SharedLink:
 
     def __init__(self, scenario: SharedScenario, way: int) -> None:
         self._way, self._slot_s, self._queue = way, scenario.slot_s, scenario.radio.queue
+        self._priority_wait_s = scenario.priority_wait_s
         self._delay_s, self._interrupted = 0.0, False
 
     def state(self, links: SharedLinks, robot: int, relayed_bps: float) -> LinkState:
@@ -53,16 +54,18 @@ class _SharedLink:
             return LinkState(up=False, rate_bps=0)
         goodput_bps /= airtime or 1
         spare_bps = max(0, goodput_bps - max(0, offered_bps - relayed_bps))
-        priority_delay_s = self._delay_s
+        priority_delay_s, cell = self._delay_s, links.cell[robot]
+        load = float(links.cell_load[cell])
+        if self._priority_wait_s:
+            priority_delay_s = min(priority_delay_s, load * self._priority_wait_s)
         if backlog_bits > (saturated_bits := self._saturated_bits(goodput_bps)):
             excess_bps = (backlog_bits - 2 * saturated_bits) / (_DRAIN_SLOTS * self._slot_s)
             rate_bps = max(spare_bps - excess_bps, _LEAST_SHARE * goodput_bps)
             if goodput_bps:  # it skips the backlog, and waits for the link's next turn on the air
                 priority_delay_s = min(priority_delay_s, _FRAME_S * phy_bps / goodput_bps)
         else:
-            cell = links.cell[robot]
             fair_share = 1 / np.count_nonzero(links.cell == cell)
-            rate_bps = spare_bps + phy_bps * float(max(1 - links.cell_load[cell], fair_share))
+            rate_bps = spare_bps + phy_bps * float(max(1 - load, fair_share))
         return LinkState(
             up=True,
             rate_bps=min(rate_bps, phy_bps),
@@ -80,7 +83,7 @@ class _SharedLink:
 
 
 class RelayedLinks(Generic[T]):
-    """`robot` names the robots that have topics, and `counts` is by each topic's name."""
+    """`robot` names the robots that have topics. `queue_of` and `counts` are by a topic's name."""
 
     def __init__(self, scenario: Scenario, topics: Sequence[RelayedTopic]) -> None:
         fleet = {robot.name: index for index, robot in enumerate(scenario.fleet.members())}
@@ -93,7 +96,7 @@ class RelayedLinks(Generic[T]):
             grouped.setdefault(link, []).append(topic)
         rng = generator(scenario.seed, Stream.RELAY)
         self._queues = {link: LinkQueue[T](own, rng) for link, own in grouped.items()}
-        self._queue_of = {name: queue for queue in self._queues.values() for name in queue.counts}
+        self.queue_of = {name: queue for queue in self._queues.values() for name in queue.counts}
         for queue in self._queues.values():
             self.counts |= queue.counts
         self._shared = {
@@ -102,12 +105,6 @@ class RelayedLinks(Generic[T]):
             if isinstance(scenario, SharedScenario)
         }
         self._reported_bits, self._last_bits = np.zeros((2, len(self.robot), len(WAYS)))
-
-    def offer(self, name: str, content: T, size_bytes: int, now_s: float) -> list[T]:
-        """Queues a message. Returns those of its link that have arrived meanwhile."""
-        arrived = list(self._queue_of[name].advance(now_s))
-        self._queue_of[name].offer(name, content, size_bytes)
-        return arrived
 
     def advance(self, now_s: float) -> Iterator[T]:
         for queue in self._queues.values():

@@ -60,6 +60,8 @@ class SharedKeys(FadingKeys, LogDistanceKeys):
 @dataclass(frozen=True, kw_only=True)
 class SharedScenario(Scenario, ABC):
     measures_always: ClassVar[bool] = False  # whether a robot measures every cell in every slot
+    # The mean wait for a busy channel of a packet with a priority. None: it gets no precedence.
+    priority_wait_s: ClassVar[float | None] = None
 
     cells: tuple[SharedCell, ...]
     radio: SharedKeys

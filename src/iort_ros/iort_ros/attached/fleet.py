@@ -12,8 +12,8 @@ from iort.deployment.localisation import Odometer
 from iort.scenario.keys import Scenario, limits_of
 from iort.scenario.sections import Robot
 from iort_ros import topics
-from iort_ros.attached.polling import Poller
 from iort_ros.node import ScenarioNode
+from iort_ros.polling import Poller, Take
 from iort_ros.real.mismatches import publisher_mismatch
 from iort_ros.real.pose_reader import PoseReader
 from iort_ros.real.tf_listener import Subscribe, TfListener
@@ -55,7 +55,7 @@ class Fleet:
     def __init__(self, node: ScenarioNode, poller: Poller, start: Poses) -> None:
         self._node, self._poller = node, poller
         self._slot_s, self._slot, self._settled_s = node.scenario.slot_s, -1, 0.0
-        self._polls: list[Callable[[], None]] = []
+        self._inputs: list[tuple[Take, Callable[[bytes], None]]] = []
         self._listener = TfListener(self._subscribe, self._now_s)
         self._readers = [
             _Reader(node.scenario, robot, self._now_s, self._subscribe_newest, self._listener)
@@ -70,7 +70,7 @@ class Fleet:
         self, topic: topics.Topic, callback: Callable[[bytes], None], *, newest_only: bool = False
     ) -> None:
         remapped = replace(topic, name=self._node.resolve_topic_name(topic.name))
-        self._polls.append(self._poller.subscribe(remapped, callback, newest_only=newest_only))
+        self._inputs.append((self._poller.subscribe(remapped, newest_only=newest_only), callback))
 
     def _subscribe_newest(self, topic: topics.Topic, callback: Callable[[bytes], None]) -> None:
         self._subscribe(topic, callback, newest_only=True)
@@ -128,8 +128,9 @@ class Fleet:
             reader.restart()
 
     def _read(self) -> None:
-        for poll in self._polls:
-            poll()
+        for take, callback in self._inputs:
+            for content, _ in take():
+                callback(content)
         for reader in self._readers:
             reader.look_up()
             if reader.latched:

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_msgs.msg import String
 
 from iort.allocator import Allocator
@@ -16,12 +15,12 @@ from iort.core.slot import LATE, Links, Poses
 from iort.deployment.checks import refuse_unlocated
 from iort.deployment.slot_counter import SlotCounter
 from iort.runtime.setting import Stage
-from iort_ros import cdr, sim_topics, topics
+from iort_ros import sim_topics, topics
 from iort_ros.attached.fleet import Fleet
 from iort_ros.attached.neighbours import refuse_neighbours
-from iort_ros.attached.polling import Poller
 from iort_ros.exchange import Exchange
 from iort_ros.link_diagnostics import LinkDiagnostics
+from iort_ros.polling import PolledClock, Poller
 from iort_ros.process import every
 from iort_ros.radio import RadioNode
 from iort_ros.real.station_node import StationNode
@@ -30,12 +29,11 @@ from iort_ros.wire import to_message
 # How the run's time relates to the clock, as JSON: the run's time and a sentence.
 CLOCK_EVENTS = topics.Topic("iort/clock_events", String, topics.EVERY_SLOT)
 
-_CLOCK = replace(
-    sim_topics.CLOCK, qos=QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-)
 _TICK_S = 0.01  # between readings of the clock
 _SURVEY_S = 1.0
 _DISCOVERY_S = 2.0  # for robots to be found, so that a start is not a list of faults
+_LOADING_S = 15.0  # a simulator that starts with iort may take this long to publish /clock
+_FIRST_POSE_S = 1.0  # of the run's time, since a simulator's first poses follow its first steps
 _LAGGING_S, _LONGEST_LAG_S = 2.0, 30.0  # of the run's time
 
 
@@ -53,10 +51,7 @@ class AttachedRadioNode(RadioNode, StationNode):
         self._poller = Poller(self)
         self._fleet = Fleet(self, self._poller, self.setting.roster(self.scenario).start)
         self._counter = SlotCounter(self.scenario.slot_s)
-        self._clock_ns: int | None = None
-        self._read_clock = self._read_wall_clock
-        if self._simulated:
-            self._read_clock = self._poller.subscribe(_CLOCK, self._on_clock, newest_only=True)
+        self._followed_clock = PolledClock(self._poller, simulated=self._simulated)
         self._backlog: deque[tuple[Poses, int]] = deque()  # each with its time on the clock
         self._started = self._opening = self._awaiting = self._was_late = False
         self._made_s = self._opened_s = time.monotonic()
@@ -71,21 +66,15 @@ class AttachedRadioNode(RadioNode, StationNode):
         every(self, _TICK_S, self._on_tick)
         every(self, _SURVEY_S, self._survey)
 
-    def _on_clock(self, content: bytes) -> None:
-        self._clock_ns = cdr.clock_ns(content)
-
-    def _read_wall_clock(self) -> None:
-        self._clock_ns = time.monotonic_ns()
-
     def _on_recorded(self, slots: Any) -> None:
         self._recorded_slots = slots.data
 
     def _on_tick(self) -> None:
-        self._read_clock()
-        if self._clock_ns is None or not (self._started or self._may_start()):
+        clock_ns = self._followed_clock.read_ns()
+        if clock_ns is None or not (self._started or self._may_start()):
             return
         self._started, counter = True, self._counter
-        if slots := counter.advance(self._clock_ns):
+        if slots := counter.advance(clock_ns):
             slot_ns = round(self.scenario.slot_s * 1e9)
             for n, poses in enumerate(self._fleet.advance(slots), start=1 - slots):
                 self._backlog.append((poses, counter.slot_start_ns + n * slot_ns))
@@ -153,9 +142,9 @@ class AttachedRadioNode(RadioNode, StationNode):
 
     def _survey(self) -> None:
         problems = {f"{name} pose": problem for name, problem in self._fleet.survey().items()}
-        if not self._started:
+        if self.opened_slots * self.scenario.slot_s < _FIRST_POSE_S:
             problems = {}
-        if self._simulated and time.monotonic() > self._made_s + _DISCOVERY_S:
+        if self._simulated and (self._started or time.monotonic() > self._made_s + _LOADING_S):
             problems["clock"] = self._clock_problem()
         for part, problem in problems.items():
             if problem != self._problems.get(part, ""):
@@ -163,9 +152,9 @@ class AttachedRadioNode(RadioNode, StationNode):
         self._problems = problems
 
     def _clock_problem(self) -> str:
-        if self._clock_ns is None:
+        if self._followed_clock.read_ns() is None:
             return "nothing has come on /clock. Bridge it, or follow the wall clock"
-        publishers = self.count_publishers(_CLOCK.name)
+        publishers = self.count_publishers(sim_topics.CLOCK.name)
         return f"{publishers} nodes publish /clock. Keep one" if publishers > 1 else ""
 
     def destroy_node(self) -> None:

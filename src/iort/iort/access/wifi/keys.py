@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -66,6 +66,10 @@ class WifiRadio(WifiKeys, SharedKeys):
 
 @dataclass(frozen=True, kw_only=True)
 class WifiScenario(SharedScenario):
+    # The voice category has its own queue and the shortest backoff (IEEE 802.11-2020, 10.23.2). It
+    # waits out the frame on the air, and seldom another, so about as long as the longest frame.
+    priority_wait_s: ClassVar[float | None] = 5.484e-3
+
     cells: tuple[AccessPoint, ...] = key("The access points.", (), maxItems=MAX_CELLS)
     radio: WifiRadio = key("The Wi-Fi network.", WifiRadio)
 
