@@ -1,6 +1,8 @@
 import itertools
 import math
 import os
+import subprocess
+import sys
 
 import pytest
 from fake_supplicant import DOCK, HALL, STORE, FakeSupplicant
@@ -114,6 +116,21 @@ def test_a_scan_that_meets_the_loss_of_the_link_is_followed_by_one_that_reconnec
     robot.ask(HALL, 5, scan=True)
     assert robot.wifi.asked("SCAN") == ["SCAN TYPE=ONLY only_new=1 freq=5180,5200,5220", "SCAN"]
     assert robot.driver.link_problem == "it has no access point"
+
+
+KILLED_IN_A_SCAN = """
+import os, sys
+from iort.deployment.wifi.supplicant import Supplicant
+supplicant = Supplicant(sys.argv[1])
+supplicant.scan_only([5180])
+os.kill(os.getpid(), 9)
+"""
+
+
+def test_that_scan_follows_even_if_the_driver_is_killed(robot, until):
+    robot.wifi.bssid = None
+    subprocess.run([sys.executable, "-c", KILLED_IN_A_SCAN, robot.wifi._path], check=False)
+    until(lambda: robot.wifi.asked("SCAN")[1:] == ["SCAN"])
 
 
 def test_it_outlives_a_restart_of_wpa_supplicant(robot):

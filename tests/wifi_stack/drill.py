@@ -148,6 +148,11 @@ def main(drill):
     station.kill()
     switch("near", on=True)
     drill.note("station killed", drill.move_by_itself("wide", "near"))
+
+    switch("near", on=False)
+    subprocess.run([*network.ON_ROBOT, sys.executable, HERE / "killed_in_a_scan.py"], check=False)
+    switch("wide", on=True)
+    drill.note("killed in a scan", drill.connected_to("wide"))
     drill.note("commands", sorted({each.split()[0] for each in network.commands()}))
 
 

@@ -56,6 +56,10 @@ def test_it_ends_up_connected_when_the_target_is_gone(noted):
     assert noted("target gone") == ["wide", ["near"]]
 
 
+def test_it_reconnects_after_a_kill_in_a_scan_that_displaced_its_own(noted):
+    assert noted("killed in a scan") == "wide"
+
+
 def test_it_never_changes_the_configuration(noted):
     assert set(noted("commands")) == WATCHING | {"SCAN", "ROAM"}
 

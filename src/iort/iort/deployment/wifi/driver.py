@@ -87,7 +87,7 @@ class WifiDriver:
             scans.on_event(event, supplicant, self._now_s())
         bssid, now_s = supplicant.bssid(), self._now_s()
         self._roams.follow(bssid, now_s, reconnected=CONNECTED in events)
-        scans.resume_selection(supplicant, now_s, connected=bssid >= 0)
+        supplicant.resume_selection()
         self.link_problem = self._link_problem(bssid)
         level_dbm, rate_bps = supplicant.signal() if bssid >= 0 else (None, None)
         power_dbm = self._power.level_dbm

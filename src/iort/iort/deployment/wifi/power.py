@@ -3,17 +3,11 @@
 import math
 import re
 import subprocess
-from contextlib import suppress
+
+from iort.deployment.wifi.failsafe import Failsafe
 
 _IW_LIMIT_S = 5.0
 _LOWER_EVERY_S = 1.0  # each change starts two processes
-# The kernel keeps the limit, so another process lifts it, when its input ends or falls silent.
-# That also covers a driver that is killed or suspended. Each line is the setting to go back to.
-_RESTORER = """
-trap '' HUP INT TERM
-while read -r -t 3 line; do setting=$line; done
-[ -z "$setting" ] || exec iw dev "$0" set txpower $setting
-"""
 
 
 class PowerError(Exception):
@@ -23,7 +17,7 @@ class PowerError(Exception):
 class TransmitPower:
     def __init__(self, interface: str) -> None:
         self._interface = interface
-        self._restorer: subprocess.Popen[bytes] | None = None
+        self._restorer: Failsafe | None = None  # since the kernel keeps the limit
         self._setting = ""  # that it had before, in iw's words
         self._usual_dbm = 0.0
         self._limit_dbm, self._changed_s = math.inf, -math.inf
@@ -31,10 +25,10 @@ class TransmitPower:
 
     def limit(self, limit_dbm: int, now_s: float) -> None:
         """Holds for 3 s, so call it again and again. The power never passes what it was."""
-        if self._restorer and self._restorer.poll() is not None:
+        if self._restorer and self._restorer.ended:
             self.restore()
         if self._restorer:
-            self._renew()
+            self._restorer.arm(self._setting)
         may_lower = now_s - self._changed_s >= _LOWER_EVERY_S
         if limit_dbm > self._limit_dbm or (limit_dbm < self._limit_dbm and may_lower):
             if not self._restorer:
@@ -46,33 +40,19 @@ class TransmitPower:
     def restore(self) -> None:
         restorer, self._restorer = self._restorer, None
         self._limit_dbm, self.level_dbm = math.inf, None
-        if not restorer:
-            return
-        restorer.communicate()
-        if restorer.returncode:  # it was itself killed, or its `iw` failed
+        if restorer and not restorer.run():
             self._iw("set", "txpower", *self._setting.split())
 
     def _start_restorer(self) -> None:
         usual_dbm = self._read_dbm()
-        self._restorer = subprocess.Popen(
-            ["bash", "-c", _RESTORER, self._interface],
-            stdin=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            start_new_session=True,
-        )
+        self._restorer = Failsafe("iw", "dev", self._interface, "set", "txpower")
         self._usual_dbm, self._setting = usual_dbm, f"limit {100 * usual_dbm:.0f}"
-        self._renew()
+        self._restorer.arm(self._setting)
         # The kernel does not say whether the power was automatic, so this compares the two.
         self._iw("set", "txpower", "auto")
         if self._read_dbm() == usual_dbm:
             self._setting = "auto"
-            self._renew()
-
-    def _renew(self) -> None:
-        assert self._restorer and self._restorer.stdin
-        with suppress(BrokenPipeError):  # the next call finds that it has ended
-            self._restorer.stdin.write(f"{self._setting}\n".encode())
+            self._restorer.arm(self._setting)
 
     def _read_dbm(self) -> float:
         if found := re.search(r"^\ttxpower (-?[\d.]+) dBm", self._iw("info"), re.MULTILINE):
@@ -81,7 +61,7 @@ class TransmitPower:
 
     def _iw(self, *arguments: str) -> str:
         # It holds the restorer's input open, so that no change can follow the restoration.
-        held = [self._restorer.stdin.fileno()] if self._restorer and self._restorer.stdin else []
+        held = [self._restorer.fileno()] if self._restorer else []
         command = ["iw", "dev", self._interface, *arguments]
         try:
             done = subprocess.run(command, capture_output=True, timeout=_IW_LIMIT_S, pass_fds=held)

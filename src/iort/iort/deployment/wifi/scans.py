@@ -6,9 +6,13 @@ from dataclasses import replace
 
 from iort.access.wifi.keys import WifiScenario
 from iort.deployment.agreement import radio_ids
-from iort.deployment.wifi.supplicant import SCAN_FAILED, SCAN_RESULTS, SCAN_STARTED, Supplicant
-
-_LONGEST_SCAN_S = 15.0  # after that, its end was missed
+from iort.deployment.wifi.supplicant import (
+    LONGEST_SCAN_S,
+    SCAN_FAILED,
+    SCAN_RESULTS,
+    SCAN_STARTED,
+    Supplicant,
+)
 
 
 class Scans:
@@ -19,13 +23,12 @@ class Scans:
         self._frequencies_mhz = {round(cell.centre_mhz()) for cell in primary}
         self._updates: dict[int, int] = {}
         self._started_s = self._asked_s = -math.inf
-        self._ours = False  # the driver's scan may have displaced one of wpa_supplicant's
         self.number = 0
         self.ended_s = -math.inf
         self.level_dbm: dict[int, int] = {}  # by BSSID, of those that the last scan heard
 
     def running(self, now_s: float) -> bool:
-        return now_s - self._started_s < _LONGEST_SCAN_S
+        return now_s - self._started_s < LONGEST_SCAN_S  # or its end was missed
 
     def on_event(self, event: str, supplicant: Supplicant, now_s: float) -> None:
         if event == SCAN_STARTED and not self.running(now_s):
@@ -39,18 +42,9 @@ class Scans:
         """Only while connected. A scan takes the radio off its channel, so they are spaced."""
         if self.running(now_s) or now_s < max(self.ended_s, self._asked_s) + self._min_interval_s:
             return
-        self._asked_s, self._ours = now_s, True
+        self._asked_s = now_s
         if supplicant.scan_only(self._frequencies_mhz):
             self._started_s = now_s
-
-    def resume_selection(self, supplicant: Supplicant, now_s: float, *, connected: bool) -> None:
-        """Makes up for a scan of the driver's that coincided with the loss of the link.
-
-        wpa_supplicant has one timer for scans. The driver's then replaces the scan by which it
-        would reconnect, and it schedules no other.
-        """
-        if self._ours and not self.running(now_s):
-            self._ours = not (connected or supplicant.scan_and_select())
 
     def _read(self, supplicant: Supplicant, now_s: float) -> None:
         """Its table, and the kernel's, also keep what earlier scans heard."""

@@ -1,19 +1,28 @@
 """A client of wpa_supplicant's control socket (`ctrl_iface.c`, as of version 2.10).
 
-No command here changes its configuration, so nothing has to be undone.
+No command here changes its configuration, so nothing has to be undone. But it has one timer for
+scans (`wpa_supplicant_req_scan`). If the link has just been lost, a scan of the type ONLY replaces
+the one by which it would reconnect, and it schedules no other. An ordinary scan must then follow,
+which a failsafe sees to if this process cannot: it runs this module.
 """
 
 import socket
+import sys
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+from iort.deployment.wifi.failsafe import Failsafe
 
 CONNECTED = "CTRL-EVENT-CONNECTED"
 SCAN_STARTED = "CTRL-EVENT-SCAN-STARTED"
 SCAN_RESULTS = "CTRL-EVENT-SCAN-RESULTS"
 SCAN_FAILED = "CTRL-EVENT-SCAN-FAILED"
+LONGEST_SCAN_S = 15.0
 
+_RETRY_S = 0.2
 _REPLY_LIMIT_S = 3.0
 _REPLY_BYTES = 8192
 _BSS_MASK = 1 << 2 | 1 << 7 | 1 << 9 | 1 << 22  # freq, level, age and update_idx
@@ -37,6 +46,9 @@ class Supplicant:
     """Each method may raise `OSError`. Close it then, or a late reply would pass for the next."""
 
     def __init__(self, path: Path) -> None:
+        self._path = path
+        self._failsafe: Failsafe | None = None
+        self._may_be_idle = True  # an earlier client may have been killed with its failsafe
         with ExitStack() as cleanup:
             self._commands, self._monitor = (cleanup.enter_context(_connect(path)) for _ in "cm")
             if _exchange(self._monitor, "ATTACH") != "OK\n":
@@ -77,13 +89,28 @@ class Supplicant:
         return Bss(*(int(entry[name]) for name in ("freq", "level", "age", "update_idx")))
 
     def scan_only(self, frequencies_mhz: Iterable[int]) -> bool:
-        """Starts a scan whose results wpa_supplicant does not act on."""
+        """Starts a scan whose results wpa_supplicant does not act on. See `resume_selection`."""
+        if not self._failsafe or self._failsafe.ended:
+            self._failsafe = Failsafe(sys.executable, "-P", "-m", __name__, str(self._path))
+        self._failsafe.arm(str(LONGEST_SCAN_S))
+        self._may_be_idle = True
         listed = ",".join(map(str, sorted(frequencies_mhz)))
         return self._accepts(f"SCAN TYPE=ONLY only_new=1 freq={listed}")
 
-    def scan_and_select(self) -> bool:
-        """Starts a scan after which wpa_supplicant chooses an access point, as after its own."""
-        return self._accepts("SCAN")
+    def resume_selection(self) -> bool:
+        """Call it again and again. Returns whether wpa_supplicant is sure to connect by itself.
+
+        It is once it has been seen connected, or has accepted an ordinary scan. It refuses that
+        while another runs.
+        """
+        if self._may_be_idle and (self.bssid() >= 0 or self._accepts("SCAN")):
+            self._may_be_idle = False
+            if self._failsafe:
+                self._failsafe.cancel()
+            self._failsafe = None
+        elif self._failsafe:
+            self._failsafe.arm(str(LONGEST_SCAN_S))
+        return not self._may_be_idle
 
     def roam(self, bssid: int) -> bool:
         """It refuses an access point that is not in its table under the present network's name."""
@@ -94,6 +121,8 @@ class Supplicant:
         with suppress(OSError):
             self._monitor.send(b"DETACH")
         self._cleanup.close()
+        if self._failsafe:
+            self._failsafe.run()
 
     def _accepts(self, command: str) -> bool:
         return _exchange(self._commands, command) == "OK\n"
@@ -116,3 +145,10 @@ def _connect(path: Path) -> socket.socket:
 def _exchange(client: socket.socket, command: str) -> str:
     client.send(command.encode())
     return client.recv(_REPLY_BYTES).decode(errors="replace")
+
+
+if __name__ == "__main__":
+    deadline_s = time.monotonic() + float(sys.argv[2])
+    with closing(Supplicant(Path(sys.argv[1]))) as supplicant:
+        while not supplicant.resume_selection() and time.monotonic() < deadline_s:
+            time.sleep(_RETRY_S)
