@@ -46,7 +46,7 @@ class Clients:
         """They have no cell, and a scan's results in the slot in which they are switched on."""
         self.cell = np.where(off, -1, self.cell)
         for robot in range(self._robots):
-            self._off[robot] = off[robot]
+            self._off[robot] = bool(off[robot])
             if self._off[robot]:
                 self._away_s[robot], self._scanning[robot] = 0.0, True
 
