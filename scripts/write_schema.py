@@ -26,16 +26,25 @@ _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "maxItem
 Kind = tuple[str, str]  # a setting and an access
 
 
+def _number(value: float) -> str:
+    return "2^63 - 1" if value == 2**63 - 1 else f"{value:g}"
+
+
 def rows(section: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for name, key in section["properties"].items():
         options = key.get("anyOf", [key])
         inner = options[0].get("items", options[0])
         words = [f"`{choice}`" for option in options for choice in option.get("enum", ())]
-        words += [f"{sign} {key[bound]:g}" for bound, sign in _BOUNDS.items() if bound in key]
+        words += [
+            f"{sign} {_number(key[bound])}" for bound, sign in _BOUNDS.items() if bound in key
+        ]
         default = f"`{json.dumps(key['default'])}`" if "default" in key else ""
         default = "needed" if name in section.get("required", ()) else default
-        yield f"| `{prefix}{name}` | {default} | {', '.join(words)} | {key['description']} |"
-        if "properties" in inner:
+        if prefix or "properties" not in key:  # a top-level section's name says enough
+            yield f"| `{prefix}{name}` | {default} | {', '.join(words)} | {key['description']} |"
+        # Users name a file there. Only a run's own scenario has the keys that hold its content.
+        is_file = any(option.get("type") == "string" for option in options)
+        if "properties" in inner and not is_file:
             yield from rows(inner, f"{prefix}{name}{'.N' * ('items' in options[0])}.")
 
 

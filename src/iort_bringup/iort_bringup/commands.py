@@ -30,7 +30,7 @@ _record = click.option("--record", is_flag=True, help="Write the topics into bag
 @options.out_folder
 @options.as_json
 def run(sim: str, as_json: bool, **given: Any) -> None:
-    """Run the loop under ROS, with robots in Gazebo."""
+    """Run a scenario under ROS, with its robots in Gazebo."""
     from iort_bringup.runner import run_stack
     from iort_bringup.stack import simulation
 
@@ -67,7 +67,7 @@ def watch(as_json: bool, slots: int | None, namespace: str | None) -> None:
 @options.out_folder
 @options.as_json
 def station(radio: str, record: bool, out: Path | None, as_json: bool, **given: Any) -> None:
-    """Run the base station's half of a real deployment, until Ctrl-C."""
+    """Run the policies for a fleet of real robots, until Ctrl-C."""
     from iort_bringup import deployment
 
     stack = deployment.station(_endless(given), radio=radio.lower(), out=out, record=record)
@@ -104,9 +104,9 @@ def _run_until_stopped(stack: "Stack", *, as_json: bool) -> None:
 @click.argument("scenario")
 @click.argument("name")
 @click.option("--at-start", is_flag=True, help="Declare that it stands on its start pose now.")
-@click.option("--wifi", default="", metavar="INTERFACE", help="Run the Wi-Fi driver on it.")
+@click.option("--wifi", default="", metavar="INTERFACE", help="Run the Wi-Fi driver, as on wlan0.")
 def robot(scenario: str, name: str, at_start: bool, wifi: str) -> None:
-    """Run one real robot's half, on board. It starts unarmed."""
+    """Run the node on board the real robot NAME. It starts unarmed."""
     from iort_bringup import deployment
     from iort_bringup.runner import become
 

@@ -14,7 +14,7 @@ from iort.errors import InputError
 @options.takes_scenario("allocator", "weights", "seed")
 @click.argument("file", type=click.File("rb"))
 def allocate(file: BinaryIO, **given: Any) -> None:
-    """Apply an allocator to logged channels.
+    """Apply an OFDMA allocator to logged channels.
 
     FILE is JSON Lines, or - for standard input. Each line has gain_db[robot][cell][subchannel],
     with null where unheard, and may have backhaul_bps_hz[cell]. One allocation is printed for each.

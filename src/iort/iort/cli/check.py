@@ -44,7 +44,7 @@ def check(
     as_json: bool,
     **shortcuts: int | None,
 ) -> None:
-    """Try an allocator on edge cases, time it, and say what is wrong.
+    """Try an allocator or a planner on edge cases, and say what is wrong.
 
     ALLOCATOR is a name, or FILE.py:CLASS. It exits with 1 if there is a fault.
     """

@@ -26,7 +26,8 @@ from iort.scenario.settings import SETTING_NAMES
 @click.option(
     "--access",
     metavar="NAME",
-    help="wifi, cellular, ofdma or noma. By default, wifi on a map and otherwise the paper's.",
+    help="The radio: wifi, cellular, ofdma or noma. By default it is wifi on a map, and otherwise "
+    "ofdma in a disaster and noma in a warehouse.",
 )
 def init(file: Path, setting: str, map_file: Path | None, access: str | None) -> None:
     """Write a commented scenario to start from. FILE is site.yaml by default."""

@@ -18,8 +18,18 @@ Command = Callable[..., Any]
 ENDLESS = {"duration_s": 1e7}  # the longest run there is: a station ends when told to
 # The type, placeholder and help of each option that is short for a scenario key.
 SHORTCUTS = {
-    "allocator": (str, "NAME", "The allocator: a name, FILE.py:CLASS, or under ROS `external`."),
-    "planner": (str, "NAME", "A warehouse's route planner: a name, FILE.py:CLASS or `external`."),
+    "allocator": (
+        str,
+        "NAME",
+        "What picks each robot's cell and power: a name such as mpdqn, search or a3, or "
+        "FILE.py:CLASS. Under ROS, `external` is a node of your own.",
+    ),
+    "planner": (
+        str,
+        "NAME",
+        "What routes a warehouse's robots: a name such as dqn, heuristic or shortest, or "
+        "FILE.py:CLASS. Under ROS, `external` is a node of your own.",
+    ),
     "weights": (str, "FILE", "The allocator's weights file, in place of the shipped one."),
     "channel": (
         str,
@@ -48,7 +58,7 @@ set_keys = click.option(
     multiple=True,
     callback=lambda context, option, assignments: overrides_in(assignments),
     metavar="KEY.PATH=VALUE",
-    help="Change any scenario key. It may be repeated.",
+    help="Change any scenario key, as in --set fleet.size=20. It may be repeated.",
 )
 
 out_folder = click.option(

@@ -17,7 +17,11 @@ from iort.core.interruption import Interruption
 @options.out_folder
 @options.as_json
 def simulate(out: Path | None, as_json: bool, **given: Any) -> None:
-    """Run the closed loop without ROS, as fast as it goes."""
+    """Run a scenario without ROS, as fast as it goes.
+
+    SCENARIO is a YAML file, or a preset such as disaster, warehouse, warehouse_wifi or
+    disaster_lte. The run leaves a folder with its metrics and a report.html.
+    """
     with Interruption(insistent=True) as interrupted:
         iort.simulate(
             out=out or True, show="json" if as_json else "table", interrupted=interrupted, **given

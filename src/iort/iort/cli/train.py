@@ -35,7 +35,8 @@ def train(out: Path | None, as_json: bool, **given: Any) -> None:
     """Train an allocator or a planner, and write its weights file.
 
     After an interruption, the same command resumes. Change the learner's settings with
-    --set allocator.settings.NAME=VALUE. Follow it with tensorboard --logdir FOLDER.
+    --set allocator.settings.NAME=VALUE, or planner.settings.NAME for a planner. Follow it with
+    tensorboard --logdir FOLDER.
     """
     command = shlex.join(["iort", *sys.argv[1:]])
     try:
