@@ -37,7 +37,7 @@ def test_the_tutorial_leads_from_the_demo_to_a_plot(repository, tmp_path, run):
         else:
             (tmp_path / text.split()[1]).write_text(text)
     assert (tmp_path / "sinr.png").stat().st_size > 10_000
-    assert len(list(tmp_path.glob("runs/*/report.html"))) == 4
+    assert len(list(tmp_path.glob("runs/*/report.html"))) == 5
 
 
 @pytest.mark.parametrize("page", ["python.md", "own-models.md"])

@@ -50,10 +50,10 @@ def test_links_match_the_reference_vectors(repository):
 def test_batched_rates_equal_the_equations_written_out(seed, robots, cells, subchannels):
     rng, noise_w = np.random.default_rng(seed), 1e-3
     gain = rng.exponential(size=(2, robots, cells, subchannels))
-    seats = [*range(cells * subchannels), *[-1] * robots]
-    seat = np.array([rng.permutation(seats)[:robots] for _ in gain])
-    cell, subchannel = np.where(seat < 0, -1, np.divmod(seat, subchannels))
-    power_w, backhaul = rng.random(seat.shape) * (seat >= 0), rng.uniform(0, 12, cells)
+    resources = [*range(cells * subchannels), *[-1] * robots]
+    resource = np.array([rng.permutation(resources)[:robots] for _ in gain])
+    cell, subchannel = np.where(resource < 0, -1, np.divmod(resource, subchannels))
+    power_w, backhaul = rng.random(resource.shape) * (resource >= 0), rng.uniform(0, 12, cells)
     sinr = ofdma.sinr(gain, Allocation(cell, subchannel, power_w), noise_w)
     rate = ofdma.rate_bps_hz(sinr, cell, backhaul)
     for g, k, f, p, got in zip(gain, cell, subchannel, power_w, rate, strict=True):
