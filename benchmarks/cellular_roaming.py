@@ -17,6 +17,7 @@ FIRST_SEED = 2000
 TUNING_SEEDS = range(100, 108)
 HYSTERESES_DB, TIMES_TO_TRIGGER_S = (0, 1, 3), (0, 0.2)
 OFFSETS_DB = (16, 19, 22, 24)  # of the flying cell
+TUNED_A3 = {"allocator.settings": {"hysteresis_db": 0, "time_to_trigger_s": 0}}
 COLUMNS = {"below_qos_share": 100, "uplink_loss": 100, "roams": 1}  # and each one's factor
 
 
@@ -51,23 +52,27 @@ def print_grid() -> None:
 
 
 def print_table(allocators: list[str], seeds: range) -> None:
-    print("| allocator | flying cell | below QoS, % | over a3's | uplink loss, % | handovers |")
-    baseline = results("a3", False, seeds)
-    for name in dict.fromkeys(["a3", *allocators]):
-        for steered in (False, True) if name in allocators else (False,):
-            rows = baseline if (name, steered) == ("a3", False) else results(name, steered, seeds)
-            below, loss, roams = rows.mean(axis=0)
-            error = rows[:, 0].std() / np.sqrt(max(1, len(seeds) - 1))
-            print(
-                f"| `{name}` | {'steered' if steered else 'still'} | {below:.1f} ± {error:.1f} | "
-                f"{below / baseline[:, 0].mean():.2f} | {loss:.1f} | {roams:.0f} |",
-                flush=True,
-            )
+    """The first row is the baseline: a3 as the grid tuned it, with the cell standing still."""
+    cases = {"`a3`, tuned": ("a3", TUNED_A3)} | {f"`{name}`": (name, {}) for name in allocators}
+    print(
+        "| allocator | flying cell | below QoS, % | over the first | uplink loss, % | handovers |"
+    )
+    baseline = None
+    for (title, (name, keys)), steered in itertools.product(cases.items(), (False, True)):
+        rows = results(name, steered, seeds, keys)
+        below, loss, roams = rows.mean(axis=0)
+        baseline = below if baseline is None else baseline
+        error = rows[:, 0].std() / np.sqrt(max(1, len(seeds) - 1))
+        print(
+            f"| {title} | {'steered' if steered else 'still'} | {below:.1f} ± {error:.1f} | "
+            f"{below / baseline:.2f} | {loss:.1f} | {roams:.0f} |",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("allocators", nargs="*", default=["a3", "search", "mpdqn"])
+    parser.add_argument("allocators", nargs="*", default=["a3", "mpdqn"])
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--tune", action="store_true")
     given = parser.parse_args()

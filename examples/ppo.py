@@ -11,12 +11,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from iort.envs.actor import load_actor, save_actor
 from iort.envs.adapter import AgentAllocator
 from iort.envs.game import Features
-from iort.errors import InputError
 from iort.perceptron import forward
 from iort.scenario.keys import Scenario
-from iort.weights import NetworkShape, PolicyKind, load_weights, save_weights
+from iort.weights import NetworkShape, PolicyKind
 
 STEPS = 1_000_000
 
@@ -34,10 +34,8 @@ class Ppo(AgentAllocator):
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
-        if not scenario.allocator.weights:
-            raise InputError("Ppo needs --weights. Make them with `python ppo.py ppo.npz`.")
         kind = policy_kind(self.observation_space, self.action_space)
-        self._actor = load_weights(Path(scenario.allocator.weights), kind).networks["actor"]
+        self._actor = load_actor(scenario, kind)
 
     def act(self, observation: Features) -> Features:
         return np.clip(forward(self._actor, observation), -1, 1)
@@ -69,10 +67,7 @@ def train(steps: int, seed: int) -> Any:
 
 
 def save(model: Any, path: Path) -> None:
-    dense = [*model.policy.mlp_extractor.policy_net[::2], model.policy.action_net]
-    actor = [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in dense]
-    kind = policy_kind(model.observation_space, model.action_space)
-    save_weights(path, kind, {"actor": actor}, {"steps": model.num_timesteps, "seed": model.seed})
+    save_actor(model, path, policy_kind(model.observation_space, model.action_space))
 
 
 if __name__ == "__main__":

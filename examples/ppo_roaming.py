@@ -11,12 +11,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from iort.envs.actor import load_actor, save_actor
 from iort.envs.adapter import AgentAllocator
 from iort.envs.game import Features
-from iort.errors import InputError
 from iort.perceptron import forward
 from iort.scenario.keys import Scenario
-from iort.weights import NetworkShape, PolicyKind, load_weights, save_weights
+from iort.weights import NetworkShape, PolicyKind
 
 STEPS = 1_000_000  # of one robot each
 KIND = PolicyKind(
@@ -34,9 +34,7 @@ class Ppo(AgentAllocator):
 
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
-        if not scenario.allocator.weights:
-            raise InputError("Ppo needs --weights. Make them with `python ppo_roaming.py w.npz`.")
-        self._actor = load_weights(Path(scenario.allocator.weights), KIND).networks["actor"]
+        self._actor = load_actor(scenario, KIND)
 
     def act(self, observation: Features) -> Any:
         # Drawn, as in training: a robot that always took its likeliest choice might never scan.
@@ -75,12 +73,6 @@ def train(steps: int, seed: int) -> Any:
     ).learn(steps)
 
 
-def save(model: Any, path: Path) -> None:
-    dense = [*model.policy.mlp_extractor.policy_net[::2], model.policy.action_net]
-    actor = [(layer.weight.detach().numpy().T, layer.bias.detach().numpy()) for layer in dense]
-    save_weights(path, KIND, {"actor": actor}, {"steps": model.num_timesteps, "seed": model.seed})
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Trains PPO, and writes its weights file.")
     parser.add_argument("weights", type=Path)
@@ -88,4 +80,4 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if not options.weights.parent.is_dir():
         parser.error(f"there is no folder {options.weights.parent}.")
-    save(train(options.steps, seed=0), options.weights)
+    save_actor(train(options.steps, seed=0), options.weights, KIND)

@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test
 
 from iort import simulate
+from iort.envs.actor import save_actor
 from iort.envs.adapter import AgentAllocator
 from iort.envs.parallel import FleetParallelEnv
 from iort.errors import InputError, RunError
@@ -140,10 +141,18 @@ def test_every_environment_takes_the_users_reward(which):
         wrong.step(wrong.action_space.sample())
 
 
+def test_an_actor_that_would_run_differently_is_not_saved(tmp_path):
+    with_tanh = pytest.importorskip("stable_baselines3").PPO(
+        "MlpPolicy", "CartPole-v1", device="cpu"
+    )
+    with pytest.raises(InputError, match="this policy has Tanh"):
+        save_actor(with_tanh, tmp_path / "w.npz", runpy.run_path(EXAMPLE)["KIND"])
+
+
 def test_an_agent_trained_on_10_robots_runs_on_40_and_under_ros(iort, tmp_path):
     pytest.importorskip("stable_baselines3")
     example, weights = runpy.run_path(EXAMPLE), tmp_path / "w.npz"
-    example["save"](example["train"](steps=1, seed=0), weights)
+    save_actor(example["train"](steps=1, seed=0), weights, example["KIND"])
     options = (
         "warehouse_wifi",
         "--allocator",

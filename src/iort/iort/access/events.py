@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from iort.errors import InputError, likely_fix
 from iort.scenario.checking import checked
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import ImpossibleValueError, build, key, schema_of
+
+if TYPE_CHECKING:
+    from iort.access.ofdma_keys import OfdmaScenario
+    from iort.access.shared_keys import SharedScenario
 
 MAX_EVENTS = 1000
 _CLOCK_TOLERANCE_S = 1e-9
@@ -31,12 +35,12 @@ class CellEvent:
 
 
 class CellTimeline:
-    """For a scenario that has `events`, and whose cells have the key `up`."""
+    """The cells' places and state, which `advance` and `follow` keep up to date."""
 
     event_type: ClassVar[type[CellEvent]] = CellEvent
     position_m: Floats  # [cell, 3]
 
-    def __init__(self, scenario: Any) -> None:
+    def __init__(self, scenario: "SharedScenario | OfdmaScenario") -> None:
         carriers, robots = scenario.cell_carriers, scenario.fleet.members()
         self.eventful = bool(carriers) or not all(cell.up for cell in scenario.cells)
         self._carried = [(c, r, robots[r].kind == "drone") for c, r in carriers.items()]
@@ -92,7 +96,7 @@ class CellTimeline:
             self.position_m[cell] = place_m
         self.up = np.array([cell.up for cell in self._cells.values()])
 
-    def _outcome(self, event: Any) -> tuple[dict[str, Any], str]:
+    def _outcome(self, event: CellEvent) -> tuple[dict[str, Any], str]:
         """The cell's keys that change, and the words for it."""
         return ({"up": False}, "fails") if event.action == "fail" else ({"up": True}, "is restored")
 

@@ -1,10 +1,11 @@
 """The scenario keys of the OFDMA downlink: its cells, their backhaul and the subchannels."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from iort.access.events import CellEvent
 from iort.channel.log_distance import PathLoss
 from iort.core.arrays import Floats
 from iort.scenario.keys import Scenario
@@ -78,6 +79,11 @@ class OfdmaKeys(RadioKeys):
 class OfdmaScenario(Scenario):
     cells: tuple[OfdmaCell, ...]
     radio: OfdmaKeys
+
+    if TYPE_CHECKING:  # the setting declares the key, with the events that it has
+
+        @property
+        def events(self) -> tuple[CellEvent, ...]: ...
 
     def cell_power_dbm(self) -> Floats:
         usual_dbm = self.radio.cell_power_dbm

@@ -1,9 +1,10 @@
 """Applies scheduled and live events to the cells, as time passes."""
 
-from typing import Any
+from typing import Any, cast
 
-from iort.access.events import CellTimeline
+from iort.access.events import CellEvent, CellTimeline
 from iort.access.network import network_of
+from iort.access.ofdma_keys import OfdmaCell
 from iort.disaster.event_keys import Event
 from iort.disaster.scenario import DisasterScenario
 
@@ -12,6 +13,8 @@ class Timeline(CellTimeline):
     """Keeps `network` up to date. `eventful` is false while every cell is up and unchanged."""
 
     event_type = Event
+    _scenario: DisasterScenario
+    _cells: dict[str, OfdmaCell]
 
     def __init__(self, scenario: DisasterScenario) -> None:
         super().__init__(scenario)
@@ -25,7 +28,8 @@ class Timeline(CellTimeline):
         super()._refresh()
         self.network = network_of(self._scenario, tuple(self._cells.values()))
 
-    def _outcome(self, event: Event) -> tuple[dict[str, Any], str]:
+    def _outcome(self, event: CellEvent) -> tuple[dict[str, Any], str]:
+        event = cast(Event, event)
         place = {"x_m": event.x_m, "y_m": event.y_m}
         restored = {"up": True, "backhaul_bps_hz": self._first[event.cell].backhaul_bps_hz}
         outcomes: dict[str, tuple[dict[str, Any], str]] = {

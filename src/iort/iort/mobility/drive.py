@@ -87,10 +87,8 @@ class Drive:
     def __init__(self, differential: Bools, flying: Bools, limits: Limits, slot_s: float) -> None:
         self._differential, self._flying = differential.ravel(), flying.ravel()
         self._slot_s, self._max_speed_mps = slot_s, limits.max_speed_mps
-        self._turn_rad_s, self._lateral_mps2 = (
-            limits.turn_rate_rad_s,
-            limits.lateral_acceleration_mps2,
-        )
+        self._turn_rad_s = limits.turn_rate_rad_s
+        self._lateral_mps2 = limits.lateral_acceleration_mps2
         self.gain_per_s = min(_HEADING_GAIN_PER_S, 1 / slot_s)
 
     def command(

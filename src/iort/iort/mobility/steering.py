@@ -67,10 +67,8 @@ class Steering:
             first = world * self._robots
             for robot in range(first, first + self._robots):
                 present_rad = yaw_rad[robot] if self._grounded[robot] else course[0, robot]
-                turn_rad, allowed_mps = (
-                    drive.wrapped(course[0, robot] - present_rad),
-                    course[1, robot],
-                )
+                turn_rad = drive.wrapped(course[0, robot] - present_rad)
+                allowed_mps = course[1, robot]
                 next_rad = min(max(turn_rad, -_SWEEP_RAD), _SWEEP_RAD)
                 speed_mps = max(self._fleet[robot, 4], allowed_mps, _CREEP_MPS)
                 if self._must_avoid(first, robot, present_rad, turn_rad, speed_mps):

@@ -24,6 +24,7 @@ class Medium:
         cells = len(phy.group)
         nodes = robots + cells
         self._robots, self._cell_gain = robots, cell_gain
+        self._gain = self._robot_gain = np.zeros((0, 0))  # copying an unset view would crash
         self._overlap, self._overlap_20mhz, self._group = phy.overlap, phy.overlap_20mhz, phy.group
         self._noise_w, self._sensitivity_w = phy.noise_w, phy.sensitivity_w
         self.detection_s = phy.detection_s

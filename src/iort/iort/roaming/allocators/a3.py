@@ -41,8 +41,10 @@ class A3(Allocator[Observation, Association]):
 
 @dataclass(frozen=True, kw_only=True)
 class CellularA3Settings:
-    hysteresis_db: float = key("A neighbour must be this much stronger.", 0.0, minimum=0)
-    time_to_trigger_s: float = key("It must stay so for this long.", 0.0, minimum=0)
+    """The defaults are ns-3's. Lower values let errors of measurement cause handovers."""
+
+    hysteresis_db: float = key("A neighbour must be this much stronger.", 3.0, minimum=0)
+    time_to_trigger_s: float = key("It must stay so for this long.", 0.256, minimum=0)
 
 
 class CellularA3(Allocator[Observation, Association]):

@@ -42,9 +42,8 @@ class Bgscan:
         for robot in (seen.scan_age_s == 0).nonzero()[0].tolist():
             wait_s = self._interval_s(robot) if seen.cell[robot] >= 0 else _RETRY_S
             self._due_s[robot] = now_s + wait_s
-        for robot in (
-            ((level_dbm < self._low_dbm) | (level_dbm > self._high_dbm)).nonzero()[0].tolist()
-        ):
+        crossed = (level_dbm < self._low_dbm) | (level_dbm > self._high_dbm)
+        for robot in crossed.nonzero()[0].tolist():
             if level_dbm[robot] > -np.inf:  # it does nothing about lost beacons
                 self._on_signal_change(robot, level_dbm[robot], now_s)
         scan = (self._due_s <= now_s + 1e-9) > seen.busy

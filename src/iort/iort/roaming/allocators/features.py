@@ -22,7 +22,7 @@ _LOOK_AHEAD_S = 3.0
 _OLDEST_S = 100.0  # a real robot may never have scanned
 _LIMIT = 4.0  # no feature is further from 0
 _EXPONENT, _MARGIN_DB = 2.0, 2.0  # of the estimated loads
-_NO_RIVAL = 3.0  # the lead in log cost, where there is no other cell
+_MOST_LEAD = 3.0  # in log cost over the best other cell, and the lead where there is none
 
 
 class Actions(NamedTuple):
@@ -78,8 +78,8 @@ class Features:
         uplink_bps = loads.demand_bps[:, UP]
         sent_bps = sum_by_index(uplink_bps, seen.cell, len(count))[cell]
         price = self._cell_below / (self._cell_load + 0.2)
-        rival = self._rivals(np.where(heard, cost, np.inf))
-        has_rival = heard[rows, rival]
+        other = self._best_other(np.where(heard, cost, np.inf))
+        has_other = heard[rows, other]
         age_s, roams = np.fmin(seen.scan_age_s[robots, None], _OLDEST_S), np.arange(ACTIONS) > SCAN
         sent_bps += uplink_bps[robots, None] * roams
         geometry = self._geometry(seen, robots, cell, count)
@@ -106,9 +106,9 @@ class Features:
             seen.noise_rise_db[cell] / 5,
             2 * sent_bps / np.maximum(seen.backhaul_bps[cell], 1),
             # The best other cell, which decides what a scan or a later roam is worth.
-            np.where(has_rival, np.minimum(cost[rows, rival] - cost, _NO_RIVAL), _NO_RIVAL),
-            np.where(has_rival, snr[rows, rival], -2.5),
-            np.where(has_rival, geometry[2][rows, rival], 0),
+            np.where(has_other, np.minimum(cost[rows, other] - cost, _MOST_LEAD), _MOST_LEAD),
+            np.where(has_other, snr[rows, other], -2.5),
+            np.where(has_other, geometry[2][rows, other], 0),
             # The robot, on its present cell.
             3 * self._below[robots, None],
             ~seen.qos_met[robots, None],
@@ -141,7 +141,7 @@ class Features:
         return cell
 
     @staticmethod
-    def _rivals(cost: Floats) -> Ints:
+    def _best_other(cost: Floats) -> Ints:
         """[robot, action]: the cheapest action that has another cell."""
         slot = np.maximum(np.arange(ACTIONS), SCAN)
         return np.where(slot[:, None] == slot, np.inf, cost[:, None]).argmin(axis=2)

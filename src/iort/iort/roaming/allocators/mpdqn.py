@@ -61,7 +61,7 @@ class MpdqnSettings:
         if self.max_interval_s < self.min_interval_s:
             raise ImpossibleValueError("max_interval_s", "must be at least min_interval_s.")
 
-    def handicap(self) -> Floats:
+    def cost_bias(self) -> Floats:
         """[action]: the hysteresis, as an addition to the log cost."""
         return -np.log1p(-np.array([0, self.scan_hysteresis] + [self.hysteresis] * (ACTIONS - 2)))
 
@@ -77,7 +77,7 @@ class Mpdqn(Allocator[Observation, Association]):
         keys = self._keys = allocator_settings(scenario, MpdqnSettings)
         self._networks = (weights or load_weights(self.weights_file(scenario), POLICY)).networks
         self.features, self._turns = Features(scenario), Turns(scenario, keys.min_stay_s)
-        self._handicap = keys.handicap()
+        self._cost_bias = keys.cost_bias()
         self._backoff_db = np.zeros(len(scenario.fleet.members()))
         loads = self.features.loads
         self._least_dbm = loads.model.min_level_dbm + _KEPT_MARGIN_DB - loads.uplink_db  # [cell]
@@ -121,10 +121,9 @@ class Mpdqn(Allocator[Observation, Association]):
         parameter[allowed] = proposed[:, 0]
         cost[allowed] = q_value(self._networks["q"], considered, backoff_share(proposed))
         if keys.max_gap_db is not None:
-            cost[self._must_leave(seen, robots, cells, allowed, keys.max_gap_db), : SCAN + 1] = (
-                np.inf
-            )
-        action = self.choose(cost + self._handicap)
+            leaving = self._must_leave(seen, robots, cells, allowed, keys.max_gap_db)
+            cost[leaving, : SCAN + 1] = np.inf
+        action = self.choose(cost + self._cost_bias)
         gain = np.exp(cost[:, STAY]) - np.exp(cost[rows, action])
         cell = self._turns.granted(seen, robots, cells[rows, action], gain)
         action[cell[robots] != cells[rows, action]] = STAY  # it must wait for the next slot

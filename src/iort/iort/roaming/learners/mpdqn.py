@@ -77,7 +77,7 @@ class MpdqnLearner(MultiPassLearner):
         with torch.no_grad():
             cost = torch.full(allowed.shape, torch.inf, device=allowed.device)
             cost[allowed] = _log_cost(networks["actor"], networks["q"], following[allowed])
-            cost += torch.tensor(_EXPLORING.handicap(), device=cost.device)
+            cost += torch.tensor(_EXPLORING.cost_bias(), device=cost.device)
             best = following[torch.arange(len(cost)), cost.argmin(dim=1)]
             next_cost = _log_cost(targets["actor"], targets["q"], best).exp()
             td_target = batch["cost"] + batch["discount"] * next_cost
