@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from iort.core.arrays import Floats
 from iort.core.files import whole_file
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -76,10 +77,10 @@ def band(
         axes.fill_between(x, *bounds, color=colour(index), alpha=0.15, lw=0)
 
 
-def bars(axes: Any, labels: Sequence[str], means: ArrayLike, half_widths: ArrayLike) -> None:
+def bars(axes: Any, labels: Sequence[str], mean: Floats, low: Floats, high: Floats) -> None:
     """Draws horizontal bars with error bars, the first on top."""
-    places = range(len(labels))
-    axes.barh(places, means, xerr=half_widths, color=list(map(colour, places)), capsize=2)
+    places, errors = range(len(labels)), np.abs([mean - low, high - mean])
+    axes.barh(places, mean, xerr=errors, color=list(map(colour, places)), capsize=2)
     axes.set_yticks(places, labels)
     axes.tick_params(labelleft=axes.get_subplotspec().is_first_col())
     axes.invert_yaxis()

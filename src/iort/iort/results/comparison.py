@@ -7,7 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from iort.results.conclusion import conclusion, verdict
 from iort.results.intervals import Estimate
+from iort.results.wording import counted
 
 LEAST_TASKS_SHARE = 0.97  # parking near the station improves every radio metric
 _WIDE_ENOUGH = 140
@@ -33,6 +35,7 @@ def heading(evaluation: dict[str, Any], name: str) -> str:
 class ComparisonText(NamedTuple):
     titles: list[str]
     rows: list[list[str]]
+    verdicts: list[list[int]]  # for each cell: as `conclusion.verdict`
     method: str
     notes: list[str]
 
@@ -41,8 +44,8 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
     """Returns the table's titles and cells, a sentence on its method, and any warnings."""
     names, reference = evaluation["headlines"], evaluation["reference"]
     titles = [heading(evaluation, name) for name in names]
-    titles.insert(1, f"gap to {reference} (%)")
-    rows, notes = [], []
+    titles.insert(1, f"{evaluation['labels'][names[0]]['label']}, % above {reference}")
+    rows, verdicts, notes = [], [], []
     for row in evaluation["rows"]:
         metrics, cells = row["figures"], []
         for name in names:
@@ -52,12 +55,17 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
         cells.insert(1, Estimate(**gap).text(100, "+") if gap else "")
         point = [point_text(value) for value in row["point"].values()]
         rows.append([*point, row["allocator"], row["observes"], *cells])
+        first, *others = (verdict(row, name) for name in names)
+        verdicts.append([*[0] * (len(point) + 2), first, 0, *others])
         notes += [f"{' '.join([row['allocator'], *point])}: {note}" for note in _notes(row)]
     counts = {"seed": len(evaluation["seeds"]), "training": len(evaluation["train_seeds"])}
-    spanned = " and ".join(f"{n} {word}{'s' * (n > 1)}" for word, n in counts.items() if n)
-    method = f"Means of {spanned}, with 95 % intervals. Gaps are paired by seed."
+    spanned = " and ".join(counted(n, word) for word, n in counts.items() if n)
+    method = (
+        f"Means of {spanned}, with 95 % intervals. A difference is paired by seed, and is "
+        "significant if its own interval leaves out 0."
+    )
     titles = [*evaluation["swept"], evaluation.get("role", "allocator"), "observes", *titles]
-    return ComparisonText(titles, rows, method, notes)
+    return ComparisonText(titles, rows, verdicts, method, notes)
 
 
 def print_evaluation(evaluation: dict[str, Any]) -> None:
@@ -78,6 +86,9 @@ def print_evaluation(evaluation: dict[str, Any]) -> None:
     for name, seen in {row[observes - 1]: row[observes] for row in text.rows if narrow}.items():
         console.print(f"{name} observes: {seen}")
     console.print(text.method)
+    for paragraph in conclusion(evaluation):
+        console.print(f"\n{paragraph}")
+    console.line()
     for note in text.notes:
         console.print(note, style="bold red")
 

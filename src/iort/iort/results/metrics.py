@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 OWN_PREFIX = "own_"  # starts the key of a user's metric, so that it can replace no other
+HIGHER, LOWER = 1, -1
 
 
 class Metric(NamedTuple):
@@ -11,6 +12,19 @@ class Metric(NamedTuple):
     label: str
     factor: float  # from the summary's unit to the one shown
     unit: str
+    better: int = 0  # HIGHER or LOWER, where one of them is
+
+    @property
+    def direction(self) -> str:
+        return {HIGHER: "higher is better", LOWER: "lower is better", 0: ""}[self.better]
+
+    def verdict(self, value: float, other: float) -> int:
+        """1 if `value` is the better, and -1 if the worse. It is 0 if they are shown alike."""
+        alike = self.text(value) == self.text(other)
+        return 0 if alike else self.better if value > other else -self.better
+
+    def with_unit(self, value: float) -> str:
+        return f"{self.text(value)} {self.unit}".strip()
 
     def text(self, value: float) -> str:
         if self.key.startswith(OWN_PREFIX):  # of any size
@@ -19,36 +33,37 @@ class Metric(NamedTuple):
 
 
 METRICS = [
-    Metric("below_qos_share", "time below QoS", 100, "%"),
-    Metric("uplink_goodput_bps", "uplink goodput", 1e-6, "Mbit/s per robot"),
-    Metric("uplink_delay_p99_s", "uplink delay, 99th percentile", 1e3, "ms"),
-    Metric("roams", "roams", 1, ""),
-    Metric("uplink_delay_s", "uplink delay, mean", 1e3, "ms"),
-    Metric("uplink_loss", "uplink loss", 100, "%"),
-    Metric("downlink_goodput_bps", "downlink goodput", 1e-6, "Mbit/s per robot"),
-    Metric("downlink_delay_p99_s", "downlink delay, 99th percentile", 1e3, "ms"),
-    Metric("downlink_delay_s", "downlink delay, mean", 1e3, "ms"),
-    Metric("downlink_loss", "downlink loss", 100, "%"),
-    Metric("energy_efficiency", "energy efficiency", 1, "bit/s/Hz/W"),
-    Metric("qos_share", "robots at QoS", 100, "%"),
-    Metric("worst_tenth_rate_bps_hz", "rate of the worst tenth", 1, "bit/s/Hz"),
-    Metric("handovers_per_robot_min", "handovers", 1, "per robot and minute"),
-    Metric("waiting_time_s", "waiting time", 1, "s"),
-    Metric("tx_power_w", "transmit power", 1e3, "mW per robot"),
-    Metric("bits_per_joule", "delivered", 1e-3, "kbit/J"),
-    Metric("tasks_done", "tasks done", 1, ""),
-    Metric("travel_time_s", "travel time", 1, "s per task"),
-    Metric("collisions", "collisions", 1, ""),
-    Metric("mean_rate_qos_share", "robots whose mean rate meets QoS", 100, "%"),
-    Metric("jain_index", "Jain's fairness index", 1, ""),
-    Metric("longest_outage_s", "longest outage", 1, "s"),
-    Metric("throughput_bps", "throughput", 1e-3, "kbit/s per robot"),
+    Metric("below_qos_share", "time below QoS", 100, "%", LOWER),
+    Metric("uplink_goodput_bps", "uplink goodput", 1e-6, "Mbit/s per robot", HIGHER),
+    Metric("uplink_delay_p99_s", "uplink delay, 99th percentile", 1e3, "ms", LOWER),
+    Metric("roams", "roams", 1, "", LOWER),
+    Metric("uplink_delay_s", "uplink delay, mean", 1e3, "ms", LOWER),
+    Metric("uplink_loss", "uplink loss", 100, "%", LOWER),
+    Metric("downlink_goodput_bps", "downlink goodput", 1e-6, "Mbit/s per robot", HIGHER),
+    Metric("downlink_delay_p99_s", "downlink delay, 99th percentile", 1e3, "ms", LOWER),
+    Metric("downlink_delay_s", "downlink delay, mean", 1e3, "ms", LOWER),
+    Metric("downlink_loss", "downlink loss", 100, "%", LOWER),
+    Metric("energy_efficiency", "energy efficiency", 1, "bit/s/Hz/W", HIGHER),
+    Metric("qos_share", "robots at QoS", 100, "%", HIGHER),
+    Metric("worst_tenth_rate_bps_hz", "rate of the worst tenth", 1, "bit/s/Hz", HIGHER),
+    Metric("handovers_per_robot_min", "handovers", 1, "per robot and minute", LOWER),
+    Metric("waiting_time_s", "waiting time", 1, "s", LOWER),
+    Metric("tx_power_w", "transmit power", 1e3, "mW per robot", LOWER),
+    Metric("bits_per_joule", "delivered", 1e-3, "kbit/J", HIGHER),
+    Metric("tasks_done", "tasks done", 1, "", HIGHER),
+    Metric("travel_time_s", "travel time", 1, "s per task", LOWER),
+    Metric("collisions", "collisions", 1, "", LOWER),
+    Metric("mean_rate_qos_share", "robots whose mean rate meets QoS", 100, "%", HIGHER),
+    Metric("jain_index", "Jain's fairness index", 1, "", HIGHER),
+    Metric("longest_outage_s", "longest outage", 1, "s", LOWER),
+    Metric("throughput_bps", "throughput", 1e-3, "kbit/s per robot", HIGHER),
     Metric("distance_m", "distance", 1, "m per robot"),
-    Metric("decision_ms_p50", "decision time, median", 1, "ms"),
-    Metric("decision_ms_p99", "decision time, 99th percentile", 1, "ms"),
-    Metric("late_slots", "late slots", 1, ""),
+    Metric("decision_ms_p50", "decision time, median", 1, "ms", LOWER),
+    Metric("decision_ms_p99", "decision time, 99th percentile", 1, "ms", LOWER),
+    Metric("late_slots", "late slots", 1, "", LOWER),
     Metric("real_time_factor", "real-time factor", 1, ""),
 ]
+BETTER = {metric.key: metric.better for metric in METRICS if metric.better}
 
 
 def metrics_in(summary: Mapping[str, Any]) -> list[Metric]:

@@ -112,6 +112,7 @@ class Replay:
         faults = np.array([a.fault or b.fault for a, b in zip(slots.links, motions, strict=True)])
         summands = {
             "slots": np.ones(len(cause)),
+            "robots_present": slots["present"].sum(axis=1),
             "late": faults == LATE,
             "refused": (faults != LATE) & (faults != ""),
             "handovers": np.array([self._handovers.left(cell) for cell in slots["cell"]]) >= 0,

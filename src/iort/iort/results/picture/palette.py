@@ -19,6 +19,11 @@ HANDOVER = "#c9a0ff"
 GRADES = ("#ff5a4a", "#ffe14d", "#c4f1ec", "#3d9bff")  # of a link: below QoS, then better
 BELOW_QOS = GRADES[0]
 LOADS = ("#151a21", "#252a50", "#463a86", "#7a5214")  # of a ring: empty, then fuller
+# Of the causes of outages, from the commonest. The first seven are Okabe and Ito's, or near them.
+CAUSES = (
+    *("#e69f00", "#56b4e9", "#cc79a7", "#f0e442", "#1fb98c", "#f06a2a", "#5d7ff0"),
+    *("#ffffff", "#9aa7b5", "#a0785a"),
+)
 
 
 def rgb(colour: str) -> tuple[float, float, float]:

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,22 @@ def tag(name: str, /, *content: object, **attributes: object) -> Html:
         f' {key.rstrip("_").replace("_", "-")}="{html.escape(str(value))}"'
         for key, value in attributes.items()
     )
-    inner = (c if isinstance(c, Html) else _encoded(html.escape(str(c))) for c in content)
     closing = "" if name in ("img", "meta") else f"</{name}>"
-    return Html(b"".join([_encoded(f"<{name}{written}>"), *inner, closing.encode()]))
+    return Html(b"".join([_encoded(f"<{name}{written}>"), *_parts(content), closing.encode()]))
+
+
+def joined(*content: object) -> Html:
+    return Html(b"".join(_parts(content)))
+
+
+def verdict_tag(verdict: int) -> Html:
+    """The word for a verdict of 1 or -1, and nothing for 0."""
+    word = "better" if verdict > 0 else "worse"
+    return tag("span", word, class_=word) if verdict else Html()
+
+
+def _parts(content: Iterable[object]) -> Iterator[bytes]:
+    return (c if isinstance(c, Html) else _encoded(html.escape(str(c))) for c in content)
 
 
 def _encoded(text: str) -> bytes:

@@ -1,21 +1,24 @@
 """The report of one run, from its folder."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from iort.core import extras
 from iort.results.folder import SCENARIO_FILE, SUMMARY_FILE
 from iort.results.metrics import Metric, metrics_in
-from iort.results.recovery import read_replay
+from iort.results.report import story
 from iort.results.report.baseline import baseline_of, why_no_baseline, why_unrepeatable
-from iort.results.report.page import Html, asset, data_block, table, tag, write_page
-from iort.results.report.run_data import coverage_data, run_data
+from iort.results.report.page import Html, asset, data_block, table, tag, verdict_tag, write_page
+from iort.results.report.recording import Recording
+from iort.results.report.run_data import run_data
+from iort.results.wording import counted, in_words
+from iort.scenario.keys import LONGEST_RUN_S, Scenario
 from iort.scenario.loading import load_scenario
 
-_CARDS = 4  # the first metrics of each setting are its headline
-_SCRIPTS = ("data.js", "explain.js", "map.js", "charts.js", "player.js")
+_HEADLINES = 4  # the first metrics of each setting
+_SCRIPTS = ("data", "plots", "explain", "map", "coverage", "rows", "charts", "player")
 
 
 def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) -> Path:
@@ -24,46 +27,62 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
     summary = json.loads((folder / SUMMARY_FILE).read_bytes())
     if not summary["slots"]:
         return write_page(folder, scenario.name, "The run ended before its first slot.")
-    frames, about = read_replay(folder, scenario)
-    baseline = None
-    note = why_unrepeatable(scenario, summary, folder, real_robots=about["real_robots"])
+    run, baseline = Recording(scenario, folder), None
+    if not run.frames:
+        return write_page(folder, scenario.name, "No robot was ever present.")
+    note = why_unrepeatable(scenario, summary, folder, real_robots=run.real_robots)
     note = note or why_no_baseline(scenario)
     if not note:
         baseline = baseline_of(scenario, summary["slots"], folder, give_up)
         note = _about_baseline(baseline, summary, folder)
-    if missing := extras.missing("plotly", "The replay"):
-        plots = [tag("p", f"{missing} Then run `iort report` on this folder.", class_="note")]
-    else:
-        data = run_data(scenario, frames, about["stride"], folder) | {"slots": summary["slots"]}
-        data["cell_changes"] = about.get("cell_changes", [])
-        data["coverage"] = coverage_data(scenario, data["cell_changes"])
-        script = Html(b"\n".join(map(asset, _SCRIPTS)))
-        plots = [asset("run.html"), data_block("run", data), _plotly(), tag("script", script)]
     metrics = metrics_in(summary)
+    headlines = metrics[:_HEADLINES]
+    opening = [tag("p", each, class_="warning") for each in _warnings(summary, run)]
+    if baseline:
+        opening.append(tag("p", story.comparison(headlines, summary, baseline)))
+    opening += [*story.sentences(run), tag("p", note, class_="note", id="baseline-note")]
     return write_page(
         folder,
         scenario.name,
-        _subtitle(summary, scenario.slot_s),
-        tag("div", *(_card(summary, baseline, each) for each in metrics[:_CARDS]), class_="cards"),
-        tag("p", note, class_="note", id="baseline-note"),
-        *plots,
+        _subtitle(summary, scenario),
+        tag("section", tag("h2", "What happened"), *opening, id="story"),
+        tag("div", *(_card(summary, baseline, each) for each in headlines), class_="cards"),
+        *_replay(run),
+        tag("div", *story.outage_sections(run), class_="pair"),
+        *story.event_sections(run),
         tag("section", tag("h2", "All metrics"), _metric_table(metrics, summary, baseline)),
     )
 
 
-def _subtitle(summary: dict[str, Any], slot_s: float) -> str:
-    allocators = " and ".join(summary.get("answers_by_allocator") or [summary["allocator"]])
-    parts = [allocators, f"{summary['robots']} robots", f"{summary['slots'] * slot_s:g} s"]
+def _subtitle(summary: dict[str, Any], scenario: Scenario) -> str:
+    parts = [in_words(list(summary.get("answers_by_allocator") or [summary["allocator"]]))]
     if "planner" in summary:
-        parts.insert(1, f"routes by {summary['planner']}")
-    parts.append(f"seed {summary['seed']}")
-    if summary["refused_slots"]:
-        parts.append(f"{summary['refused_slots']} actions refused, from {summary['first_refusal']}")
-    if summary.get("recovered"):
-        parts.append("rebuilt from links.csv")
-    if unrecorded := summary.get("unrecorded_slots"):
-        parts.append(f"{unrecorded} more slots could not be written")
+        parts.append(f"routes by {summary['planner']}")
+    parts += [
+        f"{counted(len(scenario.cells), 'cell')} on {scenario.radio.access}",
+        counted(summary["robots"], "robot"),
+        f"{summary['slots'] * scenario.slot_s:g} s",
+        f"seed {summary['seed']}",
+        f"iort {summary['iort_version']}",
+    ]
     return " · ".join(parts)
+
+
+def _warnings(summary: dict[str, Any], run: Recording) -> Iterator[str]:
+    scenario = run.scenario
+    if not summary["complete"] and scenario.duration_s < LONGEST_RUN_S:
+        lasted_s = summary["slots"] * scenario.slot_s
+        yield f"The run was cut short, after {lasted_s:g} of its {scenario.duration_s:g} s."
+    if summary.get("recovered"):
+        yield "The run left no summary, so this report was rebuilt from links.csv."
+    if unrecorded := summary.get("unrecorded_slots"):
+        yield f"{counted(unrecorded, 'more slot')} could not be written."
+    if refused := summary["refused_slots"]:
+        slots = counted(refused, "slot")
+        yield f"The action was refused in {slots}, first in {summary['first_refusal']}"
+    if unseen := summary.get("robots_never_present"):
+        others = f" or {counted(len(unseen) - 1, 'other')}" * (len(unseen) > 1)
+        yield f"No pose ever came for {unseen[0]}{others}."
 
 
 def _about_baseline(baseline: dict[str, Any] | None, summary: dict[str, Any], folder: Path) -> str:
@@ -73,7 +92,18 @@ def _about_baseline(baseline: dict[str, Any] | None, summary: dict[str, Any], fo
     if "late_slots" in summary or (folder / "logs").is_dir():
         note += " It ran offline, so none of its actions was late"
         note += ", and its robots had no physics." if (folder / "gazebo").is_dir() else "."
-    return note
+    return f"{note} One seed cannot show that a difference is significant: `iort evaluate` can."
+
+
+def _replay(run: Recording) -> list[Html]:
+    if missing := extras.missing("plotly", "The replay"):
+        return [tag("p", f"{missing} Then run `iort report` on this folder.", class_="note")]
+    # Debian and Ubuntu keep plotly's script outside the package, where only this finds it.
+    from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
+
+    scripts = get_plotlyjs().encode(), b"\n".join(asset(f"{name}.js") for name in _SCRIPTS)
+    data = data_block("run", run_data(run))
+    return [asset("run.html"), data, *(tag("script", Html(each)) for each in scripts)]
 
 
 def _value(summary: dict[str, Any], metric: Metric, whose: str) -> Html:
@@ -82,12 +112,18 @@ def _value(summary: dict[str, Any], metric: Metric, whose: str) -> Html:
     return tag("data", text, value=json.dumps(value), data_key=metric.key, class_=whose)
 
 
+def _verdict(summary: dict[str, Any], baseline: dict[str, Any], metric: Metric) -> Html:
+    theirs = baseline.get(metric.key)
+    return verdict_tag(0 if theirs is None else metric.verdict(summary[metric.key], theirs))
+
+
 def _card(summary: dict[str, Any], baseline: dict[str, Any] | None, metric: Metric) -> Html:
     lines = [tag("h2", metric.label), tag("p", _value(summary, metric, "run"), f" {metric.unit}")]
     if baseline and baseline.get(metric.key) is not None:
-        other = _value(baseline, metric, "baseline")
-        lines.append(tag("p", f"{baseline['allocator']}: ", other, class_="note"))
-    return tag("section", *lines)
+        verdict, name = _verdict(summary, baseline, metric), baseline["allocator"]
+        against = f" than {name}, at " if verdict else f"{name}: "
+        lines.append(tag("p", verdict, against, _value(baseline, metric, "baseline")))
+    return tag("section", *lines, tag("p", metric.direction, class_="note"))
 
 
 def _metric_table(
@@ -95,14 +131,11 @@ def _metric_table(
 ) -> Html:
     sides = {"run": summary} | ({"baseline": baseline} if baseline else {})
     rows = (
-        [metric.label, *(_value(side, metric, whose) for whose, side in sides.items()), metric.unit]
+        [
+            f"{metric.label} ({metric.unit})" if metric.unit else metric.label,
+            *(_value(side, metric, whose) for whose, side in sides.items()),
+            _verdict(summary, baseline or {}, metric),
+        ]
         for metric in metrics
     )
     return table(["", *(side["allocator"] for side in sides.values()), ""], rows, id="figures")
-
-
-def _plotly() -> Html:
-    """Asks plotly for its script, which Debian and Ubuntu keep outside the package."""
-    from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
-
-    return tag("script", Html(get_plotlyjs().encode()))

@@ -1,101 +1,91 @@
 """All that the scripts of a run's report read, as JSON."""
 
 import base64
-import itertools
-from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iort.access.lone_link import CellState
-from iort.core.archive import Arrays
-from iort.results.events import read_events
 from iort.results.picture import palette
 from iort.results.picture.labels import short_names
 from iort.results.picture.legend import legend
-from iort.runtime.coverage import Coverage
-from iort.runtime.coverage.grid import coverage_grid
-from iort.runtime.setting import site_view
-from iort.scenario.keys import Scenario
+from iort.results.report.coverage_maps import coverage_maps
+from iort.results.report.recording import Recording
 
-_COVERAGE_SQUARES = 20_000
-_MOST_COVERAGE_MAPS = 12
-_MOST_EVENTS = 1000
+_UNREAD = ("time_s", "qos_met", "robots_present")
+_NO_LEVEL_DBM = -300.0
 
 
-def run_data(scenario: Scenario, frames: Arrays, stride: int, folder: Path) -> dict[str, Any]:
-    site = site_view(scenario)
-    arrays = {name: array for name, array in frames.items() if name != "qos_met"}
-    arrays["grade"] = site.grade(frames)
-    rings = len(site.ring_edges_m) - 1
-    if rings > 0:
-        ring = np.where(np.isnan(frames["position_m"][..., 0]), -1, frames["subchannel"])
-        robots = (ring[..., None] == np.arange(rings)).sum(axis=1)
-        arrays["ring_robots"], arrays["ring_load"] = robots, site.load_level(robots)
+def run_data(run: Recording) -> dict[str, Any]:
+    site, diagnosis, colours = run.site, run.diagnosis, run.cause_colours
     return {
-        "setting": scenario.setting,
-        "slot_s": scenario.slot_s,
-        "stride": stride,
+        "name": run.scenario.name,
+        "slot_s": run.scenario.slot_s,
+        "stride": run.stride,
+        "times_s": run.times_s,
+        "decimals": run.decimals,
         "robot": site.robot,
         "label": short_names(site),
         "kind": site.kind,
         "cell": site.cell,
         "cell_carriers": list(site.cell_carriers.items()),
+        "cell_changes": run.cell_changes,
         "site": {
             name: getattr(site, name).round(3).tolist()
             for name in ("outline_m", "obstacles_m", "ring_edges_m", "cell_m")
         },
         "limits": site.limits(),
         "palette": {name.lower(): value for name, value in vars(palette).items() if name.isupper()},
-        "grade_names": site.grade_names,
         "legend": {heading: list(map(asdict, keys)) for heading, keys in legend(site).items()},
-        "events": list(itertools.islice(read_events(folder), _MOST_EVENTS)),
-        "frames": {name: _packed(array) for name, array in arrays.items()},
+        "causes": [
+            cause._asdict() | {"colour": colours.get(index)}
+            for index, cause in enumerate(diagnosis.causes)
+        ],
+        "occurring_causes": list(colours),
+        "load_title": diagnosis.load_title,
+        "loaded": diagnosis.loaded,
+        "outages": [{"robot": each.robot, "time_s": run.moment_s(each)} for each in run.outages],
+        "events": [each._asdict() for each in run.events],
+        "frames": {name: _packed(array) for name, array in _frames(run).items()},
+        "coverage": _coverage(run),
+    }
+
+
+def _frames(run: Recording) -> dict[str, NDArray[Any]]:
+    """An array that holds no measurement at all is left out."""
+    frames = run.frames
+    arrays = {name: a for name, a in frames.items() if name not in _UNREAD and (a == a).any()}
+    arrays |= {
+        "position_m": frames["position_m"],
+        "grade": run.site.grade(frames),
+        "handovers": frames["handovers"].sum(axis=1),
+    }
+    if (rings := len(run.site.ring_edges_m) - 1) > 0:
+        ring = np.where(np.isnan(frames["position_m"][..., 0]), -1, frames["subchannel"])
+        robots = (ring[..., None] == np.arange(rings)).sum(axis=1)
+        arrays["ring_robots"], arrays["ring_load"] = robots, run.site.load_level(robots)
+    return arrays
+
+
+def _coverage(run: Recording) -> dict[str, Any]:
+    maps = coverage_maps(run)
+    grids = list(maps.values())
+    centres_m, level_dbm = grids[0].raster.centres_m(), np.array([g.rx_dbm for g in grids])
+    heard_dbm = level_dbm[np.isfinite(level_dbm) & grids[0].floor]
+    return {
+        "x_m": centres_m[0, :, 0].round(3).tolist(),
+        "y_m": centres_m[:, 0, 1].round(3).tolist(),
+        "times_s": list(maps),
+        "range_dbm": np.percentile(heard_dbm, (0.5, 99.5)).tolist() if len(heard_dbm) else [-1, 0],
+        "dead_share": [grid.dead_m2 / (grid.floor_m2 or 1) for grid in grids],
+        "level_tenth_dbm": _packed((10 * np.fmax(level_dbm, _NO_LEVEL_DBM)).round().astype(int)),
+        "dead": _packed(np.array([grid.dead for grid in grids])),
     }
 
 
 def _packed(array: NDArray[Any]) -> dict[str, str]:
-    kind = "f4" if array.dtype.kind == "f" else "i2"
+    """In the smallest type that holds it exactly, or else as single-precision floats."""
+    with np.errstate(invalid="ignore"):  # NaN has no integer
+        kind = next((each for each in ("i1", "i2") if (array.astype(each) == array).all()), "f4")
     return {"kind": kind, "base64": base64.b64encode(array.astype(f"<{kind}").tobytes()).decode()}
-
-
-def coverage_data(scenario: Scenario, cell_changes: list[list[float]]) -> dict[str, Any]:
-    """The margin over the site at the start, and after the changes to the cells.
-
-    Of many changes it takes some that are evenly spread, and the last.
-    """
-    times_s = np.unique([0.0, *(change[0] for change in cell_changes)])
-    chosen = np.linspace(0, len(times_s) - 1, _MOST_COVERAGE_MAPS).round().astype(int)
-    times_s = times_s[np.unique(chosen)].tolist()
-    grids = [
-        coverage_grid(Coverage(scenario, cells), squares=_COVERAGE_SQUARES)
-        for cells in _cells_at(times_s, scenario, cell_changes)
-    ]
-    centres_m, margin_db = grids[0].raster.centres_m(), np.array([g.margin_db for g in grids])
-    known_db = margin_db[np.isfinite(margin_db)]
-    range_db = [known_db.min(), known_db.max()] if len(known_db) else [-1.0, 0.0]
-    return {
-        "x_m": centres_m[0, :, 0].round(3).tolist(),
-        "y_m": centres_m[:, 0, 1].round(3).tolist(),
-        "times_s": times_s,
-        "range_db": range_db,
-        "margin_db": _packed(np.where(np.isfinite(margin_db), margin_db, np.nan)),
-    }
-
-
-def _cells_at(
-    times_s: list[float], scenario: Scenario, cell_changes: list[list[float]]
-) -> Iterator[CellState]:
-    """A change is a time, a cell, x, y, whether it is up, and perhaps its backhaul."""
-    for time_s in times_s:
-        listed = CellState.listed(scenario)
-        position_m, up, backhaul = listed.cell_position_m, listed.cell_up, {}
-        for changed_s, cell, x_m, y_m, is_up, *rest in cell_changes:
-            if changed_s <= time_s:
-                position_m[int(cell), :2], up[int(cell)], backhaul[cell] = (x_m, y_m), is_up, rest
-        given = np.array([bps_hz for cell in sorted(backhaul) for bps_hz in backhaul[cell]])
-        backhaul_bps_hz = given if len(given) == len(up) else None
-        yield CellState(cell_position_m=position_m, cell_up=up, backhaul_bps_hz=backhaul_bps_hz)

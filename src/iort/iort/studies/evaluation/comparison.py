@@ -8,7 +8,7 @@ import numpy as np
 from iort.core.arrays import Floats
 from iort.core.version import __version__
 from iort.results import intervals
-from iort.results.metrics import METRICS, own_in
+from iort.results.metrics import BETTER, METRICS, own_in
 from iort.runtime.allocators import choice_of
 from iort.runtime.setting import access_of
 from iort.scenario.keys import Scenario
@@ -35,9 +35,13 @@ def compare(plan: Plan, workers: Workers, device: str) -> tuple[dict[str, Any], 
     paired = list(zip(plan.entries, runs, strict=True))
     references = {repr(e.point): own for e, own in paired if e.label == plan.reference}
     rows = [_row(entry, own, references[repr(entry.point)]) for entry, own in paired]
+    for point in references:
+        _add_leads(
+            [each for each in zip(rows, runs, strict=True) if repr(each[0]["point"]) == point]
+        )
     own_metrics = own_in(runs[0][0][0])
     metrics = METRICS + own_metrics
-    labels = {key: {"label": label, "factor": f, "unit": unit} for key, label, f, unit in metrics}
+    labels = {m.key: {"label": m.label, "factor": m.factor, "unit": m.unit} for m in metrics}
     evaluation = {
         "format": EVALUATION_FORMAT,
         "iort_version": __version__,
@@ -106,3 +110,14 @@ def _row(entry: Entry, runs: Runs, reference: Runs) -> dict[str, Any]:
         "first_refusal": refusals[0] if refusals else None,
         "figures": metrics,
     }
+
+
+def _add_leads(rivals: list[tuple[dict[str, Any], Runs]]) -> None:
+    """In each metric, gives the best row of one point its difference from the second best."""
+    for name, better in BETTER.items():
+        ranked = [(row, runs) for row, runs in rivals if name in row["figures"]]
+        ranked.sort(key=lambda each: -better * each[0]["figures"][name]["mean"])
+        if len(ranked) > 1:
+            (best, best_runs), (second, second_runs) = ranked[:2]
+            lead = intervals.difference(*(metric_table(r, name) for r in (best_runs, second_runs)))
+            best["figures"][name]["lead"] = {"over": second["allocator"], **asdict(lead)}

@@ -1,139 +1,207 @@
 // The plots along time: the whole fleet's, and one robot's.
-const MOST_ROW_NAMES = 25;
-const end_s = times_s.at(-1) + slotsIn(frames.at(-1)) * run.slot_s;
+const MOST_BANDS = 40;
+const EVENT_LANES = 4;
+const WAYS = [
+  ["uplink", palette.grades[3]],
+  ["downlink", palette.cell_on],
+];
+const FROM_ZERO = { yaxis: { rangemode: "tozero" } };
+const [AT_QOS, PARTLY_BELOW] = ["#22364d", "#7d4650"];
 
-const fleetSum = (name, frame) => robots.reduce((sum, robot) => sum + at(name, frame, robot), 0);
-const steps = (y, color, more) => ({
-  x: times_s,
-  y,
-  mode: "lines",
-  line: { color, width: 1.2, shape: "hv" },
-  hoverinfo: "x+y",
-  ...more,
-});
-
-// Rows of plots that share one time axis. Each is [title, height in pixels, traces, more of its axis].
-function stacked(id, rows) {
-  const gap_px = 14;
-  const total_px = rows.reduce((sum, row) => sum + row[1] + gap_px, 0);
-  const layout = {
-    height: total_px + 40,
-    margin: { l: 110, r: 10, t: 0, b: 40 },
-    xaxis: axis("time, s", { range: [0, end_s], anchor: "free", position: 0 }),
-  };
-  let top_px = total_px - gap_px;
-  const traces = rows.flatMap(([title, height_px, own, more], row) => {
-    const domain = [(top_px - height_px) / total_px, top_px / total_px];
-    layout[`yaxis${row ? row + 1 : ""}`] = axis(title, { domain, fixedrange: true, ...more });
-    top_px -= height_px + gap_px;
-    return own.map((trace) => ({ ...trace, yaxis: `y${row ? row + 1 : ""}` }));
-  });
-  return plot(id, traces, layout);
-}
-
-function qualityRows() {
-  const z = robots.map((robot) =>
-    frames.map((frame) => (present(frame, robot) ? at("grade", frame, robot) : null)),
+// The indices whose total over the run is largest, in their own order.
+function largest(name, count) {
+  const totals = Array.from({ length: count }, (_, index) =>
+    frames.reduce((sum, frame) => sum + (at(name, frame, index) || 0), 0),
   );
-  const colorscale = palette.grades.flatMap((colour, grade) => [
-    [grade / 4, colour],
-    [(grade + 1) / 4, colour],
-  ]);
-  const heatmap = {
+  const ranked = [...totals.keys()].sort((a, b) => totals[b] - totals[a]);
+  return ranked.slice(0, MOST_BANDS).sort((a, b) => a - b);
+}
+const shownRobots = largest("slots_below_qos", robots.length);
+const shownLoads = field.load ? largest("load", run.loaded.length) : [];
+
+function bandRow(title, names, edges_s, shares, more) {
+  const trace = {
     type: "heatmap",
-    x: times_s,
-    z,
-    zmin: -0.5,
-    zmax: 3.5,
-    colorscale,
+    x: edges_s,
+    z: shares.map((band) => band.map((share) => (Number.isFinite(share) ? share : null))),
+    text: names.map((name) => shares[0].map(() => plain(name))),
+    hovertemplate: "%{text}: %{z:.0%} at %{x} s<extra></extra>",
+    hoverongaps: false,
+    zmin: 0,
     showscale: false,
-    hoverinfo: "x",
-    name: "quality",
+    ygap: 1,
+    ...more,
   };
-  const named = robots.filter((robot) => robot % Math.ceil(robots.length / MOST_ROW_NAMES) === 0);
-  const names = {
-    tickvals: named,
-    ticktext: named.map((robot) => run.robot[robot]),
-    tickfont: { size: 11 },
-    showgrid: false,
-  };
-  const height_px = Math.min(380, 22 * robots.length + 20);
+  return { title, names, height_px: names.length * (names.length > 12 ? 13 : 20), traces: [trace] };
+}
+
+function qosRow(title, some, { edges_s, means }) {
+  const starts = edges_s.slice(0, -1).map(frameAt);
+  const shares = some.map((robot) =>
+    means("slots_below_qos", robot).map((share, bin) =>
+      share || present(starts[bin], robot) ? share : NaN,
+    ),
+  );
+  const colorscale = [
+    [0, AT_QOS],
+    [1e-6, PARTLY_BELOW],
+    [1, palette.below_qos],
+  ];
+  const keys = [
+    ["never", AT_QOS],
+    ["part of the time", PARTLY_BELOW],
+    ["all the time", palette.below_qos],
+  ];
+  const names = some.map((robot) => run.robot[robot]);
+  const row = bandRow(title, names, edges_s, shares, { name: "below QoS", zmax: 1, colorscale });
+  return { ...row, keys, robots: some };
+}
+
+function causeRow({ edges_s, means }) {
+  const traces = run.occurring_causes.map((cause) => {
+    const { name, colour } = run.causes[cause];
+    const stack = { stackgroup: "causes", fillcolor: colour, hoveron: "points" };
+    const trace = steps(name, edges_s, means("slots_by_cause", cause), colour, stack);
+    return { ...trace, line: { ...trace.line, width: 0 } };
+  });
+  const keys = traces.map((trace) => [trace.name, trace.fillcolor]);
+  return lineRow("Robots below QoS, by cause", traces, { ...FROM_ZERO, keys, height_px: 90 });
+}
+
+function loadRow({ edges_s, means }) {
+  if (!shownLoads.length) return [];
+  const stops = [
+    ["idle", palette.ground, 0],
+    ["half", "#2f6fb0", 0.25],
+    ["full", palette.grades[1], 0.5],
+    ["overloaded", palette.below_qos, 0.501],
+  ];
+  const colorscale = [...stops.map(([, colour, z]) => [z, colour]), [1, palette.below_qos]];
+  const some = shownLoads.length < run.loaded.length ? ` (the ${MOST_BANDS} busiest)` : "";
+  const names = shownLoads.map((index) => run.loaded[index]);
+  const shares = shownLoads.map((index) => means("load", index));
+  const more = { name: "load", zmax: 2, colorscale };
+  const row = bandRow(run.load_title + some, names, edges_s, shares, more);
+  return [{ ...row, keys: stops.slice(0, rings ? 4 : 3) }];
+}
+
+function trafficRows({ edges_s, sums }) {
+  const bothWays = (of) =>
+    WAYS.map(([name, colour], way) => {
+      const [lost, delayed] = [sums("fleet_lost_bps", way), sums("fleet_delayed_bits", way)];
+      const values = sums("fleet_goodput_bps", way).map((sent, i) => of(sent, lost[i], delayed[i]));
+      return steps(name, edges_s, values, colour);
+    });
+  const delays_ms = bothWays((sent, _, delayed) => (1000 * delayed) / sent);
+  const losses = bothWays((sent, lost) => (100 * lost) / (sent + lost));
   return [
-    "",
-    height_px,
-    [{ ...heatmap, ygap: robots.length > MOST_ROW_NAMES ? 0 : 2 }],
-    { ...names, range: [robots.length - 0.5, -0.5] },
+    ...lineRow("Mean delay, ms", delays_ms, FROM_ZERO),
+    ...lineRow("Loss, %", losses, FROM_ZERO),
   ];
 }
 
-function faultRow() {
-  const slots = (name, words) =>
-    frames
-      .filter((frame) => field[name][frame])
-      .map((frame) => [times_s[frame], `${field[name][frame]} ${words}`]);
-  const events = (state) =>
-    run.events
-      .filter((each) => each.state === state)
-      .map((each) => [+each.time_s, plain(`${each.part}: ${each.message}`)]);
-  const kinds = [
-    ["late", slots("late", "slots with no action in time"), "line-ns-open", palette.grades[1]],
-    ["refused", slots("refused", "actions refused"), "line-ns-open", palette.below_qos],
-    ["fault", events("fault"), "x", palette.below_qos],
-    ["mended", events("ok"), "circle-open", palette.grades[3]],
+function countRows({ edges_s, sums }) {
+  const counts = (name, total, colour) =>
+    steps(name, edges_s, sums(total), colour, { fill: "tozeroy", fillcolor: colour });
+  const look = { height_px: 45, yaxis: { rangemode: "nonnegative", nticks: 3 } };
+  const name = shared ? "Roams" : "Handovers";
+  const faults = [
+    counts("late", "late", palette.grades[1]),
+    counts("refused", "refused", palette.below_qos),
   ];
-  if (events("event").length) kinds.push(["cells", events("event"), "hexagon", palette.cell_on]);
-  const traces = kinds.map(([name, found, symbol, color], row) => ({
-    name,
-    x: found.map((each) => each[0]),
-    y: found.map(() => row),
-    hovertext: found.map((each) => each[1]),
-    hoverinfo: "x+text",
-    mode: "markers",
-    cliponaxis: false,
-    marker: { symbol, color, size: 8 },
-  }));
-  const ticktext = kinds.map(([name, found]) => (found.length ? name : `${name}: none`));
+  const faulty = field.late.some(Boolean) || field.refused.some(Boolean);
   return [
-    "",
-    16 * kinds.length,
-    traces,
-    { tickvals: [...kinds.keys()], ticktext, range: [kinds.length - 0.5, -0.5] },
+    ...(rings ? [] : lineRow(name, [counts(name, "handovers", palette.handover)], look)),
+    ...(faulty ? lineRow("Slots with no usable action", faults, look) : []),
   ];
+}
+
+// Each event is named in the first lane that has room. Of a crowd, the rest are named on hovering.
+function eventRow(room_px) {
+  const [from_s, to_s] = view.range_s;
+  const freeFrom_px = Array(EVENT_LANES).fill(-Infinity);
+  const shown = run.events.filter(({ time_s }) => from_s <= time_s && time_s <= to_s);
+  const placed = shown.map(({ time_s, words }) => {
+    const x_px = ((time_s - from_s) / (to_s - from_s)) * room_px;
+    const leftward = x_px + words.length * LETTER_PX > room_px && x_px > room_px / 2;
+    const text = shortened(words, leftward ? x_px : room_px - x_px);
+    const width_px = text.length * LETTER_PX + 16;
+    const start_px = leftward ? x_px - width_px : x_px;
+    const lane = freeFrom_px.findIndex((free_px) => free_px <= start_px);
+    if (lane >= 0) freeFrom_px[lane] = start_px + width_px;
+    return lane < 0 ? { lane: EVENT_LANES, text: "" } : { lane, text, leftward };
+  });
+  const lanes = Math.max(0, ...placed.map(({ lane }) => lane)) + 1;
+  const colours = shown.map(({ failure, state }) =>
+    failure ? palette.below_qos : state === "ok" ? palette.cell_on : palette.text,
+  );
+  const trace = {
+    name: "events",
+    x: shown.map(({ time_s }) => time_s),
+    y: placed.map(({ lane }) => lane),
+    text: placed.map(({ text }) => plain(text)),
+    textposition: placed.map(({ leftward }) => (leftward ? "middle left" : "middle right")),
+    textfont: { color: colours },
+    hovertext: shown.map(({ words }) => plain(words)),
+    hoverinfo: "text",
+    mode: "markers+text",
+    cliponaxis: false,
+    marker: { symbol: shown.map((e) => (e.failure ? "x" : "diamond")), color: colours, size: 9 },
+  };
+  const row = { title: "Events", names: Array(lanes).fill(""), height_px: 16 * lanes };
+  return run.events.length ? [{ ...row, traces: [trace] }] : [];
 }
 
 function drawTimeline() {
-  const fromZero = { rangemode: "nonnegative", nticks: 4 };
-  const below = frames.map((frame) => fleetSum("slots_below_qos", frame) / slotsIn(frame));
-  const handovers = frames.map((frame) => fleetSum("handovers", frame));
-  return stacked("timeline", [
-    qualityRows(),
-    ["below QoS", 70, [steps(below, palette.below_qos, { fill: "tozeroy" })], fromZero],
-    ...(rings
-      ? []
-      : [
-          [
-            "handovers",
-            70,
-            [steps(handovers, palette.handover, { fill: "tozeroy", name: "handovers" })],
-            fromZero,
-          ],
-        ]),
-    faultRow(),
-  ]);
+  const bins = binsOf("timeline");
+  const some = robots.length > MOST_BANDS ? ` (the ${MOST_BANDS} worst robots)` : "";
+  const [qos, load] = [qosRow(`Below QoS${some}`, shownRobots, bins), loadRow(bins)];
+  const names = [qos, ...load].flatMap((row) => row.names);
+  const left_px = leftMargin("timeline", names);
+  const rows = [
+    ...eventRow(widthOf("timeline") - left_px - RIGHT_PX),
+    qos,
+    ...causeRow(bins),
+    ...load,
+    ...(shared ? trafficRows(bins) : []),
+    ...countRows(bins),
+  ];
+  return drawRows("timeline", rows, left_px);
 }
 
-function drawSeries(robot) {
-  const series = (name, shown) =>
-    frames.map((frame) => (present(frame, robot) ? shown(at(name, frame, robot)) : null));
-  const line = (name, shown) => [steps(series(name, shown), palette.grades[3], { name })];
-  const assignment = rings
-    ? ["ring", 80, line("subchannel", (ring) => ring + 1), { nticks: 4, tickformat: "d" }]
-    : ["", 80, line("cell", (cell) => run.cell[cell] ?? "none"), { type: "category" }];
+function drawSeries() {
+  const { robot } = view;
+  const edges_s = [...times_s, wholeRun_s[1]];
+  const values = (name, shown, index = robot) =>
+    frames.map((frame) => (present(frame, robot) ? shown(at(name, frame, index)) : NaN));
+  const line = (title, name, shown, more) =>
+    lineRow(title, [steps(title, edges_s, values(name, shown), palette.grades[3])], more);
+  const bothWays = (title, name, factor) => {
+    const of = (way) => values(name, (value) => value * factor, 2 * robot + way);
+    const traces = WAYS.map(([words, colour], way) => steps(words, edges_s, of(way), colour));
+    return lineRow(title, traces, FROM_ZERO);
+  };
+  const used = [...new Set(values("cell", Number))].filter(Number.isFinite).sort((a, b) => a - b);
+  const names = rings ? [] : used.map((cell) => run.cell[cell] ?? "none");
+  const traffic = shared
+    ? [
+        ...line("Level of its cell, dBm", "rssi_dbm", Number),
+        ...bothWays("Goodput, Mbit/s", "goodput_bps", 1e-6),
+        ...bothWays("Delay, ms", "delay_s", 1000),
+        ...bothWays("Loss, %", "loss", 100),
+      ]
+    : line("Throughput, kbit/s", "throughput_bps", (bps) => bps / 1000, FROM_ZERO);
+  const bands = { names, height_px: 14 * Math.max(2, names.length) };
+  const rows = [
+    { ...qosRow("Below QoS", [robot], binsOf("series")), names: [""], keys: [] },
+    ...line("SINR, dB", "sinr", db),
+    ...traffic,
+    ...(rings ? line("Packets waiting", "queue_packets", Number, FROM_ZERO) : []),
+    ...line("Power, dBm", "power_w", (power_w) => db(1000 * power_w)),
+    ...(rings
+      ? line("Ring", "subchannel", (ring) => ring + 1, { yaxis: { tickformat: "d" } })
+      : line("Cell", "cell", (cell) => used.indexOf(cell), bands)),
+  ];
   byId("series-robot").textContent = run.robot[robot];
-  return stacked("series", [
-    ["SINR, dB", 85, line("sinr", db)],
-    ["kbit/s", 85, line("throughput_bps", (bps) => bps / 1000), { rangemode: "tozero" }],
-    ["power, dBm", 85, line("power_w", (power_w) => db(power_w * 1000))],
-    assignment,
-  ]);
+  return drawRows("series", rows, leftMargin("series", names));
 }

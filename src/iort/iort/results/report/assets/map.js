@@ -1,9 +1,17 @@
-// The site from above: the replay, the coverage, and their legend.
+// The site from above: the replay and its legend.
 const TRAIL_S = rings ? 12 : 40;
 const TRAIL_POINTS = 12;
 const HANDOVER_SHOWN_S = 0.7;
 const MOST_LABELS = 150;
+const NARROW_PX = 500; // a narrower map has smaller marks, and a tenth of the names
 const MARK_PX = robots.length > 200 ? 4 : robots.length > 30 ? 7 : 10;
+const PICK_PX = 24;
+const SITE_BOUNDS_M = [0, 1].map((way) => {
+  const along_m = run.site.outline_m.map((place) => place[way]);
+  return [Math.min(...along_m), Math.max(...along_m)];
+});
+const [SITE_WIDTH_M, SITE_HEIGHT_M] = SITE_BOUNDS_M.map(([low, high]) => high - low);
+const siteZooms = { map: 0, coverage: 0 }; // Plotly keeps a plot's zoom until its number changes
 
 const coordinates = (places) => ({
   x: places.map((p) => p?.[0] ?? null),
@@ -26,31 +34,52 @@ const marks = (places, marker, more) => ({
 });
 const labelled = (text, color, textposition) => ({
   mode: "markers+text",
-  text,
+  text: text.map(plain),
   textposition,
   textfont: { color, size: 11 },
 });
 
-function siteLayout(height) {
-  const edge = coordinates(run.site.outline_m);
-  const along = (name, values) => {
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    const spare = (high - low) / 40;
-    return axis(`${name}, m`, {
-      showgrid: false,
-      range: [low - spare, high + spare],
-      constrain: "domain",
-    });
-  };
-  const yaxis = { ...along("y", edge.y), scaleanchor: "x" };
-  return { height, margin: { l: 50, r: 10, t: 10, b: 40 }, xaxis: along("x", edge.x), yaxis };
+function siteLayout(id, right_px) {
+  const margin = { l: 48, r: right_px, t: 6, b: 38, autoexpand: false };
+  const spare_m = Math.max(SITE_WIDTH_M, SITE_HEIGHT_M) / 25;
+  const [xaxis, yaxis] = SITE_BOUNDS_M.map(([low, high], way) => {
+    const range = [low - spare_m, high + spare_m];
+    return axis(`${"xy"[way]}, m`, { showgrid: false, range, constrain: "domain" });
+  });
+  const aspect = (SITE_HEIGHT_M + 2 * spare_m) / (SITE_WIDTH_M + 2 * spare_m);
+  const tall_px = Math.min(540, Math.max(120, (widthOf(id) - margin.l - margin.r) * aspect));
+  const height = Math.round(tall_px) + margin.t + margin.b;
+  return { height, margin, xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, uirevision: `${siteZooms[id]}` };
+}
+
+// The cells that serve, those that are idle, and those that are down.
+function cellMarks(cells, serves, colour, size, named) {
+  const all = [...cells.keys()];
+  const kinds = [
+    [all.filter((cell) => cells[cell].up && serves(cell)), "hexagon", colour, ""],
+    [all.filter((cell) => cells[cell].up && !serves(cell)), "hexagon-open", palette.cell_off, ""],
+    [all.filter((cell) => !cells[cell].up), "x", palette.below_qos, " (down)"],
+  ];
+  return kinds.map(([own, symbol, color, state]) => {
+    const names = own.map((cell) => run.cell[cell] + state);
+    const line = { width: symbol === "hexagon-open" ? 2 : 1, color: palette.background };
+    return marks(
+      own.map((cell) => cells[cell].place),
+      { symbol, color, size, line },
+      {
+        hoverinfo: "text",
+        hovertext: names.map(plain),
+        ...(named || state ? labelled(names, color, "bottom center") : {}),
+      },
+    );
+  });
 }
 
 function ringAreas(frame) {
   const edges = run.site.ring_edges_m;
   const shaded = edges
     .slice(1)
-    .map((edge, ring) => areas([edge], palette.loads[field.ring_load[frame * rings + ring]]));
+    .map((edge, ring) => areas([edge], palette.loads[at("ring_load", frame, ring)]));
   return [...shaded.reverse(), lines(edges, { color: palette.background, width: 1 })];
 }
 
@@ -78,10 +107,9 @@ function justLeft(frame, robot, cellsNow) {
 // Clockwise from the north, round each cell, for the share of its air that is in use.
 function loadArcs(frame, cellsNow) {
   if (!field.cell_load) return [];
-  const east = coordinates(run.site.outline_m).x;
-  const radius = ((Math.max(...east) - Math.min(...east)) * MARK_PX) / 300;
+  const radius = (Math.max(SITE_WIDTH_M, SITE_HEIGHT_M) * MARK_PX) / 300;
   return cellsNow.map(({ place }, cell) => {
-    const turn = 2 * Math.PI * (field.cell_load[frame * run.cell.length + cell] || 0);
+    const turn = 2 * Math.PI * (at("cell_load", frame, cell) || 0);
     return Array.from({ length: 21 }, (_, step) => [
       place[0] + radius * Math.sin((turn * step) / 20),
       place[1] + radius * Math.cos((turn * step) / 20),
@@ -89,7 +117,10 @@ function loadArcs(frame, cellsNow) {
   });
 }
 
-function drawMap(frame, picked) {
+function drawMap() {
+  const { frame, robot: picked } = view;
+  const narrow = widthOf("map") < NARROW_PX;
+  const mark_px = narrow ? 0.7 * MARK_PX : MARK_PX;
   const here = robots.filter((robot) => present(frame, robot));
   const place = (robot) => position(frame, robot);
   const cellsNow = cellsAt(frame);
@@ -99,19 +130,8 @@ function drawMap(frame, picked) {
   const on = new Set(served.map((robot) => at("cell", frame, robot)));
   const below = graded(here, 0);
   const goals = field.goal_m ? here.map((robot) => vector("goal_m", 2, frame, robot)) : [];
-  const cells = (lit, symbol, color) => {
-    const own = [...run.cell.keys()].filter((cell) => on.has(cell) === lit);
-    const names = labelled(
-      own.map((cell) => run.cell[cell] + (cellsNow[cell].up ? "" : " (down)")),
-      color,
-      "bottom center",
-    );
-    return marks(
-      own.map((cell) => cellsNow[cell].place),
-      { symbol, color, size: MARK_PX + 8, line: { width: lit ? 0 : 2 } },
-      names,
-    );
-  };
+  const crowded = (marked) => marked.length > MOST_LABELS / (narrow ? 10 : 1);
+  const names = here.map((robot) => (crowded(here) && robot !== picked ? "" : run.label[robot]));
   const traces = [
     areas([run.site.outline_m], palette.ground),
     ...ringAreas(frame),
@@ -123,7 +143,7 @@ function drawMap(frame, picked) {
     marks(goals, {
       symbol: "diamond-open",
       color: palette.goal,
-      size: MARK_PX - 2,
+      size: 0.8 * mark_px,
       line: { width: 1.5 },
     }),
     lines(goals.length ? [[place(picked), vector("goal_m", 2, frame, picked)]] : [], {
@@ -138,84 +158,52 @@ function drawMap(frame, picked) {
     ...palette.grades.map((color, grade) =>
       lines(graded(served, grade).map(link), {
         color,
-        width: MARK_PX / (rings ? 7 : 4),
+        width: mark_px / (rings ? 7 : 4),
         dash: grade ? "solid" : "dash",
       }),
     ),
     lines(loadArcs(frame, cellsNow), { color: palette.cell_load, width: 3 }),
-    cells(true, "hexagon", palette.cell_on),
-    cells(false, "hexagon-open", palette.cell_off),
+    ...cellMarks(cellsNow, (cell) => on.has(cell), palette.cell_on, 1.8 * mark_px, !crowded(run.cell)),
     marks(below.map(place), {
       symbol: "circle-open",
       color: palette.below_qos,
-      size: 2 * MARK_PX,
+      size: 2 * mark_px,
       line: { width: 2.5 },
     }),
-    marks([place(picked)], { symbol: "square-open", color: palette.text, size: 2.6 * MARK_PX }),
+    marks([place(picked)], { symbol: "square-open", color: palette.text, size: 2.6 * mark_px }),
     marks(
       here.map(place),
       {
         color: palette.robot,
-        size: MARK_PX,
+        size: mark_px,
         symbol: here.map((robot) => (run.kind[robot] === "drone" ? "x" : "circle")),
       },
       {
         name: "robots",
-        customdata: here,
         hoverinfo: "text",
-        hovertext: here.map((robot) => run.robot[robot]),
-        ...(robots.length > MOST_LABELS
-          ? {}
-          : labelled(
-              here.map((robot) => run.label[robot]),
-              palette.text,
-              "top center",
-            )),
+        hovertext: here.map((robot) => plain(run.robot[robot])),
+        ...labelled(names, palette.text, "top center"),
       },
     ),
   ];
-  const lit = rings ? "" : `, ${on.size} of ${run.cell.length} cells ${field.goodput_bps ? "in use" : "on"}`;
+  const lit = rings ? "" : `, ${on.size} of ${run.cell.length} cells ${shared ? "in use" : "on"}`;
   byId("status").textContent =
     `${here.length - below.length} of ${here.length} robots at QoS${lit}`;
-  return plot("map", traces, siteLayout(620));
+  return plot("map", traces, siteLayout("map", 8));
 }
 
-const margins_db = unpacked(run.coverage.margin_db); // [map, row, column]
-let shownCoverage = -1;
-
-function drawCoverage(frame) {
-  const { x_m, y_m, range_db } = run.coverage;
-  const map = run.coverage.times_s.findLastIndex((time_s) => time_s <= times_s[frame]);
-  if (map === shownCoverage) return;
-  shownCoverage = map;
-  const start = (row) => (map * y_m.length + row) * x_m.length;
-  const z = y_m.map((_, row) => margins_db.subarray(start(row), start(row + 1)));
-  const cells = cellsAt(frame);
-  const working = [...cells.keys()].filter((cell) => cells[cell].up);
-  const traces = [
-    {
-      type: "heatmap",
-      x: x_m,
-      y: y_m,
-      z,
-      zmin: range_db[0],
-      zmax: range_db[1],
-      zsmooth: "fast",
-      colorscale: "Viridis",
-      colorbar: { title: { text: "dB" }, thickness: 12, outlinewidth: 0 },
-      hovertemplate: `%{z:.1f} dB at (%{x:.0f}, %{y:.0f})<extra></extra>`,
-    },
-    lines([run.site.outline_m], { color: palette.text, width: 1 }),
-    areas(run.site.obstacles_m, "rgba(13,17,23,0.35)"),
-    marks(
-      working.map((cell) => cells[cell].place),
-      { symbol: "hexagon", size: 8, color: palette.background },
-      { hoverinfo: "text", hovertext: working.map((cell) => run.cell[cell]) },
-    ),
-  ];
-  const since = run.coverage.times_s.length > 1 ? `, from ${run.coverage.times_s[map]} s` : "";
-  byId("coverage-title").textContent = `the level above what a lone robot needs${since}`;
-  return plot("coverage", traces, siteLayout(420));
+// The robot that is nearest to a press, if any is near.
+function chosenOnMap({ clientX, clientY }) {
+  const box = byId("map").querySelector(".nsewdrag").getBoundingClientRect();
+  const { xaxis, yaxis } = byId("map").layout;
+  const share = (value, { range: [low, high] }) => (value - low) / (high - low);
+  const distances_px = robots.map((robot) => {
+    const [x_m, y_m] = position(view.frame, robot);
+    const across_px = box.left + share(x_m, xaxis) * box.width - clientX;
+    return Math.hypot(across_px, box.bottom - share(y_m, yaxis) * box.height - clientY);
+  });
+  const robot = distances_px.indexOf(Math.min(...distances_px.filter((each) => each < PICK_PX)));
+  return robot < 0 ? {} : { robot };
 }
 
 function drawLegend() {
@@ -227,9 +215,13 @@ function drawLegend() {
     hexagon: "⬢",
     frame: "⬡",
     rotors: "✖",
+    cross: "✖",
     diamond: "◇",
     area: "██",
   };
+  if (run.cell_changes.some(([, , , , up]) => !up)) {
+    run.legend.Cells.push({ symbol: "cross", colour: palette.below_qos, meaning: "down" });
+  }
   for (const [heading, keys] of Object.entries(run.legend)) {
     const group = element("div", "", byId("legend"));
     element("h2", heading, group);

@@ -1,0 +1,61 @@
+// What all plots share: their look, their size, and what a click on one means.
+const LETTER_PX = 6.6; // of the plots' text, on average
+const CLICK_PX = 5; // a press that moves farther is a drag, which zooms
+
+// Plotly reads its labels as a kind of HTML.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+const widthOf = (id) => byId(id).parentElement.clientWidth;
+const groundOf = (id) => getComputedStyle(byId(id).closest("section")).backgroundColor;
+
+// Leaves out the middle, since names mostly differ at their ends.
+function shortened(text, room_px) {
+  const half = Math.max(2, Math.floor((room_px / LETTER_PX - 1) / 2));
+  return text.length > 2 * half + 1 ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+}
+
+const axis = (text, more) => ({
+  title: { text, font: { size: 12 }, standoff: 4 },
+  gridcolor: "#2b3440",
+  zeroline: false,
+  ...more,
+});
+
+function plot(id, traces, layout) {
+  const look = {
+    width: widthOf(id),
+    paper_bgcolor: groundOf(id), // opaque, so that a saved picture has it too
+    plot_bgcolor: groundOf(id),
+    font: { color: palette.quiet_text, family: "system-ui, sans-serif", size: 11 },
+    showlegend: false,
+    hovermode: "closest",
+  };
+  const config = { displayModeBar: false, doubleClick: false, showTips: false };
+  return Plotly.react(id, traces, { ...look, ...layout }, config);
+}
+
+function savePicture(id) {
+  const filename = `${run.name}-${id}`.replace(/[^\w-]+/g, "_");
+  return Plotly.downloadImage(id, { format: "png", filename, scale: 2 });
+}
+
+// Plotly's own click is lost if the plot is redrawn while the button is down, as it is during play.
+// `choose` takes the press, and returns what to change in the view. A double click takes back what
+// its first half chose, and zooms out.
+function onClick(id, choose, zoomOut) {
+  let before = {};
+  function onPress(press) {
+    const chosen = press.detail > 1 ? null : choose(press);
+    if (chosen) before = {};
+    function onRelease({ clientX, clientY }) {
+      if (Math.hypot(clientX - press.clientX, clientY - press.clientY) > CLICK_PX) return;
+      if (chosen) before = Object.fromEntries(Object.keys(chosen).map((key) => [key, view[key]]));
+      else zoomOut();
+      show(chosen ?? before);
+    }
+    addEventListener("mouseup", onRelease, { once: true, capture: true });
+  }
+  byId(id).addEventListener("mousedown", (press) => press.button || onPress(press), true);
+  // Plotly would take a swipe for a zoom, and the page would not scroll. A tap is still a click.
+  const options = { capture: true, passive: true };
+  byId(id).addEventListener("touchstart", (touch) => touch.stopPropagation(), options);
+}
