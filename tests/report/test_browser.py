@@ -1,9 +1,8 @@
-"""The report as a reader meets it: in Chromium, with no network."""
+"""What a report shows, in Chromium with no network."""
 
 import csv
 import json
 import shutil
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -22,40 +21,6 @@ from iort.scenario.loading import load_scenario
 
 TITLE = '</script><b>&"'
 ROBOTS = "document.getElementById('map').data.find(trace => trace.name === 'robots')"
-MEAN_MARGIN_DB = """document.getElementById('coverage').data[0].z.flatMap(row => [...row])
-    .reduce((mean, each, _, all) => mean + each / all.length, 0)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("there is no chromium on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
-
-
-@contextmanager
-def opened(browser, folder):
-    page, problems = browser.new_page(offline=True), []
-    page.set_default_timeout(120_000)
-    page.on("console", lambda m: m.type in ("error", "warning") and problems.append(m.text))
-    page.on("pageerror", problems.append)
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-    page.goto((folder / "report.html").as_uri())
-    page.wait_for_selector("body[data-ready]")
-    yield page
-    page.close()
-    assert problems == []
-
-
-def point_at(page, selector, across, down, trace):
-    """Plotly throttles hovering, and a click takes whatever was last hovered. So wait for it."""
-    box = page.locator(selector).last.bounding_box()
-    page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
-    hovered = "document.getElementById('timeline')._hoverdata?.[0]?.data.name"
-    page.wait_for_function(f"() => {hovered} === '{trace}'")
 
 
 def rows_at(folder, time_s):
@@ -68,12 +33,12 @@ def explanation(page):
 
 
 @pytest.mark.parametrize("preset", ["disaster", "warehouse"])
-def test_the_report_shows_the_run(preset, browser, iort, tmp_path):
-    iort("simulate", preset, "--duration", 4, "--set", f"name={TITLE}", "--out", ".")
-    summary = json.loads((tmp_path / "summary.json").read_text())
-    with opened(browser, tmp_path) as page:
+def test_the_report_shows_the_run(preset, chromium, tmp_path):
+    summary = simulate(preset, duration=4, overrides={"name": TITLE}, out=tmp_path).summary
+    with chromium(tmp_path) as page:
         assert page.title() == page.inner_text("h1") == TITLE
         assert page.locator("b").count() == 0
+        assert page.inner_text(".cards").count("er is better") == 4
 
         figures = page.locator("#figures data.run").all()
         assert len(figures) >= 8
@@ -108,71 +73,106 @@ def test_the_report_shows_the_run(preset, browser, iort, tmp_path):
         page.wait_for_selector("#clock:text('3.9 s')")
 
 
-def test_faults_and_absent_robots_reach_the_timeline(browser, tmp_path):
+def traces(page, plot):
+    return {trace.get("name"): trace for trace in page.evaluate(f"{plot}.data")}
+
+
+def test_faults_and_absent_robots_reach_the_timeline(chromium, tmp_path):
     scenario = load_scenario("disaster", {"duration_s": 2, "allocator.name": "search"})
     recorder = Recorder(scenario, claim_folder(scenario, tmp_path))
     for outcome in run_slots(scenario):
         fault = {3: LATE, 7: TITLE}.get(outcome.links.slot, "")
         links = replace(outcome.links, fault=fault, pose_age_s=np.array([np.inf, 0, 0, 0, 0]))
         recorder.add(replace(outcome, links=links))
+    recorder.events().add(1, "a", "fault", TITLE)
     summary = recorder.close()
-    with (tmp_path / "events.csv").open("w") as file:
-        csv.writer(file).writerows(
-            [["time_s", "part", "state", "message"], [1, "a", "fault", TITLE]]
-        )
     write_run_report(tmp_path)
-    with opened(browser, tmp_path) as page:
-        traces = page.evaluate("document.getElementById('timeline').data")
-        named = {trace.get("name"): trace for trace in traces}
-        assert [named[name]["x"] for name in ("late", "refused", "fault")] == [[0.3], [0.7], [1]]
-        per_robot_min = sum(named["handovers"]["y"]) / 4 / (2 / 60)
+    with chromium(tmp_path) as page:
+        named = traces(page, "timeline")
+        times_s = [named[name]["x"][named[name]["y"].index(1)] for name in ("late", "refused")]
+        assert [*times_s, *named["events"]["x"]] == [0.3, 0.7, 1]
+        per_robot_min = sum(named["Handovers"]["y"][:20]) / 4 / (2 / 60)
         assert per_robot_min == pytest.approx(summary["handovers_per_robot_min"])
-        assert page.inner_text("#verdict") == "At 1 s, ugv_1 is absent."
+        page.select_option("#robot", "ugv_1")
+        assert page.inner_text("#verdict").endswith("ugv_1 is absent.")
         assert len(page.evaluate(f"{ROBOTS}.x")) == 4
-        assert TITLE in page.inner_text("header p")
-
-        page.locator("#timeline").scroll_into_view_if_needed()
-        point_at(page, "#timeline .points path", 0.5, 0.5, "fault")
-        page.wait_for_selector("#timeline .hovertext")
-        assert f"a: {TITLE}" in page.text_content("#timeline .hovertext")
-
-        point_at(page, "#timeline .hm image", 0.76, 0.9, "quality")
-        page.mouse.down()
-        page.mouse.up()
-        page.wait_for_selector("#verdict:has-text('drone_2')")
-        assert page.inner_text("#clock") in ("1.4 s", "1.5 s")
+        assert TITLE in page.inner_text(".warning")
+        assert f"a: {TITLE}" in page.text_content("#timeline")
+        assert page.locator("b").count() == 0
 
 
-def test_the_report_explains_walls_a_handover_and_a_failed_cell(browser, iort, tmp_path):
-    events = "events=[{time_s: 0.2, cell: sbs_1, action: fail}]"
-    options = ("--duration", 0.5, "--allocator", "nearest", "--set", events)
-    iort("simulate", "disaster_field", *options, "--out", ".")
-    moved = next(row["robot"] for row in rows_at(tmp_path, 0.1) if row["cell"] == "0")
-    with opened(browser, tmp_path) as page:
+def test_events_are_named_and_the_map_and_the_coverage_follow_them(chromium, repository, tmp_path):
+    simulate(repository / "examples/aftershock.yaml", allocator="a3", duration=41, out=tmp_path)
+    with chromium(tmp_path) as page:
+        events = traces(page, "timeline")["events"]
+        assert events["x"] == [10, 20, 30]
+        assert (events["text"][0], events["marker"]["symbol"][0]) == ("school fails", "x")
+        assert "fewer subchannels than robots" in page.inner_text("#story")
+        for slot, down, up in ((50, "van", "school"), (400, "school", "van")):
+            page.fill("#slider", str(slot))
+            for plot in ("#map", "#coverage"):
+                assert f"{down} (down)" in page.text_content(plot)
+                assert f"{up} (down)" not in page.text_content(plot)
+            level = page.evaluate("coverage.data[0]")
+            assert (level_at(level, 150, 80) > level_at(level, 120, 140) + 10) == (up == "school")
+            assert (level_at(level, 150, 80) < level_at(level, 120, 140) - 10) == (up == "van")
+        page.click("#story >> text=school fails")
+        page.wait_for_selector("#clock:text('10.0 s')")
+
+
+def level_at(heatmap, x_m, y_m):
+    column, row = (abs(np.array(heatmap[a]) - m).argmin() for a, m in (("x", x_m), ("y", y_m)))
+    return heatmap["z"][row][column]
+
+
+def test_a_thinned_row_shows_the_share_of_the_time_below_qos(chromium, monkeypatch, tmp_path):
+    """Robots that take turns would seem to be always below QoS, or never, in every second slot."""
+    monkeypatch.setattr("iort.results.replay.MOST_FRAMES", 20)
+    keys = {"radio.subchannels": 1, "fleet.size": 6, "slot_s": 0.05}
+    run = simulate("disaster", allocator="mpdqn", duration=4, overrides=keys, out=tmp_path)
+    below = 1 - run.links["qos_met"].reshape(20, 4, 6).mean(axis=1).T
+    assert ((below > 0) & (below < 1)).any()
+    with chromium(tmp_path) as page:
+        assert np.array(traces(page, "timeline")["below QoS"]["z"]) == pytest.approx(below)
         page.fill("#slider", "1")
-        assert "(down)" not in page.text_content("#map")
-        before_db = page.evaluate(MEAN_MARGIN_DB)
+        assert page.inner_text("#clock") == "0.20 s"
+
+
+def test_the_report_explains_walls_and_a_handover(chromium, tmp_path):
+    keys = {"events": [{"time_s": 0.2, "cell": "sbs_1", "action": "fail"}]}
+    simulate("disaster_field", allocator="nearest", duration=0.5, overrides=keys, out=tmp_path)
+    moved = next(row["robot"] for row in rows_at(tmp_path, 0.1) if row["cell"] == "0")
+    with chromium(tmp_path) as page:
         page.fill("#slider", "2")
-        assert page.evaluate(MEAN_MARGIN_DB) < before_db - 0.5
         page.select_option("#robot", moved)
         told = explanation(page)
-        assert "sbs_1 (down)" in page.text_content("#map")
-        assert "its handover limits it" in page.inner_text("#verdict")
         assert told["Lost to a handover"] == "50 % of the slot"
         assert float(told["...from walls and ruins"].split()[0]) % 8 == 0
         assert "...from shadowing" in told
 
 
-def test_a_wifi_report_explains_each_robots_traffic(browser, tmp_path):
-    failure = {"events": [{"time_s": 0, "cell": "ap_2", "action": "fail"}]}
-    run = simulate("warehouse_wifi", robots=4, duration=2, overrides=failure, out=tmp_path / "run")
-    with opened(browser, run.folder) as page:
-        assert "time below QoS" in page.text_content(".cards")
+@pytest.mark.parametrize("preset", ["warehouse_wifi", "disaster_lte"])
+def test_shared_access_shows_delay_loss_roams_and_load(preset, chromium, tmp_path):
+    cells = load_scenario(preset).cells
+    keys = {"events": [{"time_s": 0.5, "cell": cells[0].name, "action": "fail"}]}
+    run = simulate(preset, allocator="a3", robots=12, duration=3, overrides=keys, out=tmp_path)
+    links = {name: column.reshape(30, -1) for name, column in run.links.items()}
+    with chromium(tmp_path) as page:
+        delay, loss = (t["y"][:30] for t in page.evaluate("timeline.data") if t["name"] == "uplink")
+        named = traces(page, "timeline")
         assert "Mbit/s, delay" in page.text_content("#explanation")
         assert "NaN" not in page.inner_text("body") and "undefined" not in page.inner_text("body")
+    sent, lost = links["uplink_goodput_bps"], links["uplink_lost_bps"].sum(axis=1)
+    delay_ms = 1000 * np.average(links["uplink_delay_s"], axis=1, weights=sent)
+    assert delay == pytest.approx(delay_ms, rel=1e-4)
+    assert loss == pytest.approx(100 * lost / (lost + sent.sum(axis=1)), rel=1e-4)
+    assert sum(named["Roams"]["y"][:30]) == run.summary["roams"] > 0
+    slot, robot = np.nonzero(links["cell"] >= 0)
+    load = np.array(named["load"]["z"])[links["cell"][slot, robot], slot]
+    assert load == pytest.approx(links["cell_load"][slot, robot], abs=1e-6)
 
 
-def test_a_measured_link_is_explained_by_only_what_was_measured(browser, repository, tmp_path):
+def test_a_measured_link_is_explained_by_only_what_was_measured(chromium, repository, tmp_path):
     scenario = load_scenario(repository / "examples" / "deployment" / "wifi.yaml")
     folder, radio = claim_folder(scenario, tmp_path / "run"), MeasuredRadio(scenario, lambda: 0)
     radio.reports.add(0, ClientReport(cell_id=scenario.cells[0].radio_id, rssi_dbm=[-61]), 0)
@@ -182,8 +182,19 @@ def test_a_measured_link_is_explained_by_only_what_was_measured(browser, reposit
     recorder.add(Outcome(radio.close(None), Motion.standstill(start.robot), None))
     recorder.close()
     write_run_report(folder)
-    with opened(browser, folder) as page:
-        page.evaluate("explain(0, 0)")
-        words = page.inner_text("#explanation")
-    assert "-61.0 dBm" in words and "not measured" in words
-    assert "NaN" not in words and "SINR" not in words
+    with chromium(folder) as page:
+        page.select_option("#robot", start.robot[0])
+        words, series = page.inner_text("#explanation"), traces(page, "series")
+        assert "SINR" not in words + page.text_content("#series")
+    assert "-61.0 dBm" in words and "not measured" in words and "NaN" not in words
+    assert series["Level of its cell, dBm"]["y"][0] == -61
+
+
+@pytest.mark.parametrize("name", ["disaster", "warehouse"])
+def test_a_run_of_the_first_format_has_a_whole_report(name, chromium, repository, tmp_path):
+    shutil.copytree(repository / "tests/formats/1" / name, tmp_path, dirs_exist_ok=True)
+    write_run_report(tmp_path)
+    with chromium(tmp_path) as page:
+        assert "Against the baseline" in page.inner_text("#story")
+        assert {"below QoS", "load"} <= traces(page, "timeline").keys()
+        assert "Path loss" in explanation(page)

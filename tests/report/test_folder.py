@@ -120,7 +120,7 @@ def test_a_baseline_meets_the_same_world_or_is_left_out(keys, event, reason, tmp
 
 def test_a_baseline_that_was_given_up_is_added_later(tmp_path):
     record(tmp_path)
-    assert "`iort report` adds it" in write_run_report(tmp_path, lambda: True).read_text()
+    assert "iort report</code> adds it" in write_run_report(tmp_path, lambda: True).read_text()
     assert 'class="baseline"' in write_run_report(tmp_path).read_text()
 
 
@@ -163,7 +163,7 @@ def test_an_evaluation_has_a_report_with_its_table_and_plot(iort, tmp_path):
     assert "<h1>&lt;b&gt;&amp;</h1>" in page
     assert 'src="data:image/png;base64,iVBOR' in page
     for row in json.loads(done.stdout)["rows"]:
-        (shown,) = re.findall(rf"<td>{row['allocator']}</td><td>[^<]*</td><td>([\d.]+)", page)
+        (shown,) = re.findall(rf"<td>{row['allocator']}</td><td>([\d.]+)", page)
         assert float(shown) == pytest.approx(row["figures"]["energy_efficiency"]["mean"], rel=0.05)
     (tmp_path / "a/report.html").unlink()
     iort("report", "a")

@@ -36,6 +36,7 @@ class ComparisonText(NamedTuple):
     titles: list[str]
     rows: list[list[str]]
     verdicts: list[list[int]]  # for each cell: as `conclusion.verdict`
+    observes: list[str]  # a line for each allocator
     method: str
     notes: list[str]
 
@@ -54,9 +55,9 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
         gap = metrics[names[0]]["gap"]
         cells.insert(1, Estimate(**gap).text(100, "+") if gap else "")
         point = [point_text(value) for value in row["point"].values()]
-        rows.append([*point, row["allocator"], row["observes"], *cells])
+        rows.append([*point, row["allocator"], *cells])
         first, *others = (verdict(row, name) for name in names)
-        verdicts.append([*[0] * (len(point) + 2), first, 0, *others])
+        verdicts.append([*[0] * (len(point) + 1), first, 0, *others])
         notes += [f"{' '.join([row['allocator'], *point])}: {note}" for note in _notes(row)]
     counts = {"seed": len(evaluation["seeds"]), "training": len(evaluation["train_seeds"])}
     spanned = " and ".join(counted(n, word) for word, n in counts.items() if n)
@@ -64,28 +65,26 @@ def comparison_text(evaluation: dict[str, Any]) -> ComparisonText:
         f"Means of {spanned}, with 95 % intervals. A difference is paired by seed, and is "
         "significant if its own interval leaves out 0."
     )
-    titles = [*evaluation["swept"], evaluation.get("role", "allocator"), "observes", *titles]
-    return ComparisonText(titles, rows, verdicts, method, notes)
+    titles = [*evaluation["swept"], evaluation.get("role", "allocator"), *titles]
+    observes = (f"{row['allocator']} observes: {row['observes']}" for row in evaluation["rows"])
+    return ComparisonText(titles, rows, verdicts, list(dict.fromkeys(observes)), method, notes)
 
 
 def print_evaluation(evaluation: dict[str, Any]) -> None:
-    """In a narrow terminal, intervals go under their means, and what is observed goes below."""
+    """In a narrow terminal, intervals go under their means."""
     text, console = comparison_text(evaluation), plain_console()
-    narrow, observes = console.width < _WIDE_ENOUGH, len(evaluation["swept"]) + 1
-    words = observes if narrow else observes + 1
+    narrow, words = console.width < _WIDE_ENOUGH, len(evaluation["swept"]) + 1
     table = Table(box=box.SIMPLE_HEAD, padding=0 if narrow else (0, 1, 0, 0))
     for title in text.titles[:words]:
         table.add_column(title, overflow="fold")
-    for title in text.titles[observes + 1 :]:
+    for title in text.titles[words:]:
         width = max(_METRIC_WIDTH, *map(len, title.split())) if narrow else None
         table.add_column(title, justify="right", overflow="fold", width=width)
     for row in text.rows:
-        metrics = [cell.replace(" ±", "\n±") if narrow else cell for cell in row[observes + 1 :]]
+        metrics = [cell.replace(" ±", "\n±") if narrow else cell for cell in row[words:]]
         table.add_row(*row[:words], *metrics)
     console.print(table)
-    for name, seen in {row[observes - 1]: row[observes] for row in text.rows if narrow}.items():
-        console.print(f"{name} observes: {seen}")
-    console.print(text.method)
+    console.print(*text.observes, text.method, sep="\n")
     for paragraph in conclusion(evaluation):
         console.print(f"\n{paragraph}")
     console.line()

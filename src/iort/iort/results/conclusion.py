@@ -6,7 +6,7 @@ from typing import Any
 
 from iort.results.intervals import Estimate
 from iort.results.metrics import BETTER
-from iort.results.wording import in_words
+from iort.results.wording import in_words, phrase
 
 _HOW = {
     (True, 1): "is significantly better than {} in",
@@ -39,7 +39,7 @@ def conclusion(evaluation: dict[str, Any]) -> list[str]:
 
 def _leads(evaluation: dict[str, Any]) -> Iterator[str]:
     for name in evaluation["headlines"]:
-        label = evaluation["labels"][name]["label"]
+        label = phrase(evaluation["labels"][name]["label"])
         best = [row for row in evaluation["rows"] if "lead" in row["figures"].get(name, ())]
         clear: dict[str, int] = defaultdict(int)
         for row in best:
@@ -51,7 +51,7 @@ def _leads(evaluation: dict[str, Any]) -> Iterator[str]:
             if clear:
                 yield f"In {label}, {first} is best, significantly ahead of {second}."
             else:
-                yield f"In {label}, {first} and {second} lead, with no significant difference."
+                yield f"In {label}, none is significantly ahead of all the others."
         elif clear:
             where = in_words([f"{who} at {points}" for who, points in clear.items()])
             yield f"In {label}, the best by a significant margin is {where} of {len(best)} points."
@@ -63,17 +63,18 @@ def _against(evaluation: dict[str, Any], own: list[Row], reference: list[Row]) -
     """`own` and `reference` have a row for each point of the sweep."""
     found: dict[tuple[bool, int], list[str]] = {key: [] for key in _HOW}
     for name in evaluation["headlines"]:
-        label = evaluation["labels"][name]
+        shown = evaluation["labels"][name]
+        label = phrase(shown["label"])
         signs = [_sign(row, name) * BETTER.get(name, 1) for row in own]
         for sign in set(signs) - {0}:
             detail = f"at {signs.count(sign)} of {len(own)} points"
             if len(own) == 1:
                 means = (Estimate(r["figures"][name]["mean"], None) for r in (*own, *reference))
-                detail = " against ".join(mean.text(label["factor"]) for mean in means)
-                detail = f"{detail} {label['unit']}".strip()
-            found[name in BETTER, sign].append(f"{label['label']} ({detail})")
+                detail = " against ".join(mean.text(shown["factor"]) for mean in means)
+                detail = f"{detail} {shown['unit']}".strip()
+            found[name in BETTER, sign].append(f"{label} ({detail})")
         if not any(signs):
-            found[True, 0].append(label["label"])
+            found[True, 0].append(label)
     clauses = (
         f"{_HOW[key].format(evaluation['reference'])} {in_words(metrics)}"
         for key, metrics in found.items()

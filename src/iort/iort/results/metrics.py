@@ -49,7 +49,7 @@ METRICS = [
     Metric("handovers_per_robot_min", "handovers", 1, "per robot and minute", LOWER),
     Metric("waiting_time_s", "waiting time", 1, "s", LOWER),
     Metric("tx_power_w", "transmit power", 1e3, "mW per robot", LOWER),
-    Metric("bits_per_joule", "delivered", 1e-3, "kbit/J", HIGHER),
+    Metric("bits_per_joule", "data per joule", 1e-3, "kbit/J", HIGHER),
     Metric("tasks_done", "tasks done", 1, "", HIGHER),
     Metric("travel_time_s", "travel time", 1, "s per task", LOWER),
     Metric("collisions", "collisions", 1, "", LOWER),

@@ -1,4 +1,4 @@
-"""Lists and counts, as a sentence has them."""
+"""Lists, labels and counts, as a sentence has them."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -14,6 +14,11 @@ def listed(items: Sequence[Item]) -> list[Item | str]:
 
 def in_words(items: Sequence[str]) -> str:
     return "".join(listed(items))
+
+
+def phrase(label: str) -> str:
+    """A metric's label without its comma: "delay, mean" is "mean delay"."""
+    return " ".join(reversed(label.split(", ")))
 
 
 def counted(number: int, noun: str) -> str:

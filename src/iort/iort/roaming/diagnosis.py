@@ -4,9 +4,10 @@
     slow link    the air that its own traffic needs, at the physical rate of its uplink
     busy cell    the air that other robots used
 
-The last two count only while there is no air to spare. If nothing counts, a queue that is
-shrinking is a backlog. Otherwise the packets were held up with the air free, which on Wi-Fi is
-done by collisions and on cellular by the backhaul.
+The last two count only while there is no air to spare. If nothing counts, and the robot
+delivered as much as it offered, the cause is the backlog from earlier slots. To explain a loss that
+must be more than half a slot's traffic. Otherwise the packets were held up with the air free, which
+on Wi-Fi is done by collisions and on cellular by the backhaul.
 """
 
 import numpy as np
@@ -27,8 +28,8 @@ SCAN = Cause("scan", "It was away from its channel, scanning for other cells.")
 SLOW_LINK = Cause("slow link", "The air was full, and its own traffic needed the most of it.")
 BUSY_CELL = Cause("busy cell", "The air was full, mostly with other robots' traffic.")
 BACKLOG = Cause("backlog", "It was clearing packets that had queued in earlier slots.")
-COLLISIONS = Cause("collisions", "Its cell had air to spare, but frames failed or were deferred.")
-BACKHAUL = Cause("backhaul", "Its cell had air to spare, but the cell's backhaul was full.")
+COLLISIONS = Cause("frame collisions", "There was air to spare, but its frames failed or waited.")
+BACKHAUL = Cause("backhaul", "There was air to spare, which points to its cell's backhaul.")
 INTERFERENCE = Cause("interference", "Its link was slow, with more interference than noise.")
 UNMEASURED = Cause("not measured", "It lost packets or was late. Its radio does not report why.")
 
@@ -57,12 +58,15 @@ class SharedDiagnosis(Diagnosis):
         queued_bps = self._packet_bps * np.vstack([self._queue_packets, slots["queue_packets"]])
         self._queue_packets = slots["queue_packets"][-1]
         growth_bps = np.diff(queued_bps, axis=0)
-        offered_bps = slots["throughput_bps"] + slots["lost_bps"].sum(axis=-1) + growth_bps
+        lost_bps = slots["lost_bps"].sum(axis=-1)
+        offered_bps = slots["throughput_bps"] + lost_bps + growth_bps
         rate_bps = slots["rate_bps_hz"] * self._bandwidth_hz[cell]
         load, own = take_by_index(slots["cell_load"], np.maximum(cell, 0)), offered_bps / rate_bps
         full = (load >= FULL_LOAD) | (own >= FULL_LOAD)
         roaming = self._roaming(cell)
-        draining = (growth_bps < 0) & (queued_bps[:-1] > offered_bps / 2)
+        rounding_bps = self._packet_bps / 4
+        keeping_up = growth_bps + lost_bps < rounding_bps
+        backlog = keeping_up & (queued_bps[:-1] > (lost_bps > 0) * offered_bps / 2 + rounding_bps)
         return {
             NO_CELL: decisive(cell < 0),
             UNMEASURED: decisive(np.isnan(load)),
@@ -71,7 +75,7 @@ class SharedDiagnosis(Diagnosis):
             SCAN: np.where(~roaming & (away > 0), away, np.nan),
             SLOW_LINK: np.where(full, own, np.nan),
             BUSY_CELL: np.where(full, load - slots["throughput_bps"] / rate_bps, np.nan),
-            BACKLOG: np.where(draining, 0.0, np.nan),
+            BACKLOG: np.where(backlog, 0.0, np.nan),
         }
 
     def _roaming(self, cell: Ints) -> Bools:

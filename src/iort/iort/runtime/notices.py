@@ -8,11 +8,15 @@ from iort.scenario.keys import Scenario
 
 def site_notices(scenario: Scenario) -> list[str]:
     """What does not suit the map, and what the network cannot carry whoever allocates."""
-    parts = setting_named(scenario.setting).notices, access_of(scenario).notices
-    notices = [notice for part in parts for notice in pkgutil.resolve_name(part)(scenario)]
+    about_site = pkgutil.resolve_name(setting_named(scenario.setting).notices)
+    notices = [*about_site(scenario), *network_notices(scenario)]
     if scenario.radio.map and (channel := scenario.radio.channel).lower() == "log_distance":
         notices.append(f"radio.map is not used, since radio.channel is {channel}, not radio_map.")
     return notices
+
+
+def network_notices(scenario: Scenario) -> list[str]:
+    return pkgutil.resolve_name(access_of(scenario).notices)(scenario)
 
 
 def offline_notices(scenario: Scenario) -> list[str]:

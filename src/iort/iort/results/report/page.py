@@ -35,6 +35,12 @@ def joined(*content: object) -> Html:
     return Html(b"".join(_parts(content)))
 
 
+def with_code(text: str) -> Html:
+    """What stands between backticks is set as code."""
+    parts = text.split("`")
+    return joined(*(tag("code", each) if index % 2 else each for index, each in enumerate(parts)))
+
+
 def verdict_tag(verdict: int) -> Html:
     """The word for a verdict of 1 or -1, and nothing for 0."""
     word = "better" if verdict > 0 else "worse"

@@ -10,7 +10,16 @@ from iort.results.folder import SCENARIO_FILE, SUMMARY_FILE
 from iort.results.metrics import Metric, metrics_in
 from iort.results.report import story
 from iort.results.report.baseline import baseline_of, why_no_baseline, why_unrepeatable
-from iort.results.report.page import Html, asset, data_block, table, tag, verdict_tag, write_page
+from iort.results.report.page import (
+    Html,
+    asset,
+    data_block,
+    table,
+    tag,
+    verdict_tag,
+    with_code,
+    write_page,
+)
 from iort.results.report.recording import Recording
 from iort.results.report.run_data import run_data
 from iort.results.wording import counted, in_words
@@ -40,7 +49,10 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
     opening = [tag("p", each, class_="warning") for each in _warnings(summary, run)]
     if baseline:
         opening.append(tag("p", story.comparison(headlines, summary, baseline)))
-    opening += [*story.sentences(run), tag("p", note, class_="note", id="baseline-note")]
+    opening += [*story.sentences(run), tag("p", with_code(note), class_="note")]
+    all_metrics = tag(
+        "section", tag("h2", "All metrics"), _metric_table(metrics, summary, baseline)
+    )
     return write_page(
         folder,
         scenario.name,
@@ -49,8 +61,7 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
         tag("div", *(_card(summary, baseline, each) for each in headlines), class_="cards"),
         *_replay(run),
         tag("div", *story.outage_sections(run), class_="pair"),
-        *story.event_sections(run),
-        tag("section", tag("h2", "All metrics"), _metric_table(metrics, summary, baseline)),
+        tag("div", all_metrics, *story.event_sections(run), class_="pair"),
     )
 
 
@@ -97,7 +108,8 @@ def _about_baseline(baseline: dict[str, Any] | None, summary: dict[str, Any], fo
 
 def _replay(run: Recording) -> list[Html]:
     if missing := extras.missing("plotly", "The replay"):
-        return [tag("p", f"{missing} Then run `iort report` on this folder.", class_="note")]
+        advice = with_code(f"{missing} Then run `iort report` on this folder.")
+        return [tag("p", advice, class_="note")]
     # Debian and Ubuntu keep plotly's script outside the package, where only this finds it.
     from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
@@ -121,7 +133,7 @@ def _card(summary: dict[str, Any], baseline: dict[str, Any] | None, metric: Metr
     lines = [tag("h2", metric.label), tag("p", _value(summary, metric, "run"), f" {metric.unit}")]
     if baseline and baseline.get(metric.key) is not None:
         verdict, name = _verdict(summary, baseline, metric), baseline["allocator"]
-        against = f" than {name}, at " if verdict else f"{name}: "
+        against = f" than {name}: " if verdict else f"{name}: "
         lines.append(tag("p", verdict, against, _value(baseline, metric, "baseline")))
     return tag("section", *lines, tag("p", metric.direction, class_="note"))
 

@@ -1,5 +1,6 @@
 """What happened in a run, in sentences and lists. Each moment is a link into the replay."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
@@ -10,7 +11,8 @@ from iort.results.metrics import Metric
 from iort.results.outages import Outage
 from iort.results.report.page import Html, joined, table, tag
 from iort.results.report.recording import Event, Recording
-from iort.results.wording import counted, in_words, listed
+from iort.results.wording import counted, in_words, listed, phrase
+from iort.runtime.notices import network_notices
 
 _NAMED = 3  # outages, causes and events in the opening sentences
 _LEAST_NAMED_SHARE = 0.1  # of the time below QoS, for a cause to be named there
@@ -23,7 +25,7 @@ def comparison(headlines: list[Metric], summary: dict[str, Any], baseline: dict[
         if theirs is not None and metric.better:
             verdict = metric.verdict(ours, theirs)
             values = f"{metric.text(ours)} against " * bool(verdict) + metric.with_unit(theirs)
-            verdicts[verdict].append(f"{metric.label} ({values})")
+            verdicts[verdict].append(f"{phrase(metric.label)} ({values})")
     words = {1: "did better in", -1: "did worse in", 0: "did the same in"}
     clauses = [f"{words[key]} {in_words(each)}" for key, each in verdicts.items() if each]
     against = f"Against the baseline {baseline['allocator']}, {summary['allocator']} "
@@ -31,31 +33,12 @@ def comparison(headlines: list[Metric], summary: dict[str, Any], baseline: dict[
 
 
 def sentences(run: Recording) -> Iterator[Html]:
-    """Paragraphs on the time below QoS, the longest outages, the events and the faults."""
-    if not run.outages:
-        yield tag("p", "No robot was ever below its quality of service (QoS).")
+    """Paragraphs on the time below QoS, the worst of it, the events and the faults."""
+    if run.outages:
+        yield _time_below_qos(run)
+        yield _the_worst(run)
     else:
-        shares = list(run.cause_shares.items())
-        named = [each for each in shares[:_NAMED] if each[1] >= _LEAST_NAMED_SHARE] or shares[:1]
-        causes = [joined(_cause(run, cause), f" ({_percent(share)})") for cause, share in named]
-        outages = [
-            joined(
-                _to_outage(run, each, f"{_robot(run, each)} for {_length(run, each)}"),
-                f" from {each.start_s:g} s (",
-                _cause(run, int(np.argmax(each.slots_by_cause))),
-                ")",
-            )
-            for each in run.outages[:_NAMED]
-        ]
-        yield tag(
-            "p",
-            f"Robots were below their quality of service (QoS) {_percent(run.below_qos_share)} of ",
-            f"the time. The main cause{'s were' if len(causes) > 1 else ' was'} ",
-            *listed(causes),
-            f". The longest outage{'s were those' if len(outages) > 1 else ' was that'} of ",
-            *listed(outages),
-            ".",
-        )
+        yield tag("p", "No robot was ever below its quality of service (QoS).")
     if events := [each for each in run.events if each.state == "event"]:
         yield _events_sentence("Events", events)
     if faults := [each for each in run.events if each.state == "fault"]:
@@ -67,7 +50,7 @@ def outage_sections(run: Recording) -> Iterator[Html]:
         return
     outages = (
         [
-            _to_outage(run, each, f"{each.start_s:g} s"),
+            _to_outage(run, each, _seconds(each.start_s)),
             _robot(run, each),
             _length(run, each),
             joined(*listed(_causes_of(run, each))),
@@ -94,13 +77,54 @@ def outage_sections(run: Recording) -> Iterator[Html]:
 
 def event_sections(run: Recording) -> Iterator[Html]:
     if run.events:
-        rows = ([_to(e.time_s, f"{e.time_s:g} s"), e.state, e.words] for e in run.events)
-        yield tag("section", tag("h2", "Events"), table(["at", "kind", ""], rows, id="events"))
+        rows = ([_to(e.time_s, _seconds(e.time_s)), e.state, e.words] for e in run.events)
+        yield tag("section", tag("h2", "Events"), table(["at", "kind", "what"], rows, id="events"))
+
+
+def _time_below_qos(run: Recording) -> Html:
+    shares = list(run.cause_shares.items())
+    named = [each for each in shares[:_NAMED] if each[1] >= _LEAST_NAMED_SHARE] or shares[:1]
+    causes = [joined(_cause(run, cause), f" ({_percent(share)})") for cause, share in named]
+    limits = [] if run.real_robots else network_notices(run.scenario)  # those are the model's
+    return tag(
+        "p",
+        f"Robots were below their quality of service (QoS) {_percent(run.below_qos_share)} of ",
+        f"the time. The main cause{'s were' if len(causes) > 1 else ' was'} ",
+        *listed(causes),
+        " ".join([".", *limits]),
+    )
+
+
+def _the_worst(run: Recording) -> Html:
+    outages = [
+        joined(
+            _to_outage(run, each, f"{_robot(run, each)} for {_length(run, each)}"),
+            f" from {_seconds(each.start_s)} (",
+            _cause(run, int(np.argmax(each.slots_by_cause))),
+            ")",
+        )
+        for each in run.outages[:_NAMED]
+    ]
+    below, slots = run.frames["slots_below_qos"].astype(float), run.frames["slots"]
+    by_frame, by_robot = below.sum(axis=1) / slots, below.sum(axis=0) / slots.sum(dtype=float)
+    frame, robot = by_frame.argmax(), by_robot.argmax()
+    time_s, name = run.times_s[frame], run.site.robot[robot]
+    its_worst_s = run.times_s[(below[:, robot] / slots).argmax()]
+    return tag(
+        "p",
+        f"The longest outage{'s were those' if len(outages) > 1 else ' was that'} of ",
+        *listed(outages),
+        ". The worst link was that of ",
+        _to(its_worst_s, name, robot=name),
+        f", below QoS for {_percent(by_robot[robot])} of the run. The worst moment was ",
+        _to(time_s, f"at {_seconds(time_s)}"),
+        f", with {counted(round(by_frame[frame]) or 1, 'robot')} below QoS.",
+    )
 
 
 def _events_sentence(title: str, events: list[Event]) -> Html:
     named = events if len(events) <= _NAMED + 1 else events[:_NAMED]
-    items = [joined(_to(each.time_s, each.words), f" at {each.time_s:g} s") for each in named]
+    items = [joined(_to(each.time_s, each.words), f" at {_seconds(each.time_s)}") for each in named]
     if more := len(events) - len(named):
         items.append(tag("a", counted(more, "other"), href="#events"))
     return tag("p", f"{title}: ", *listed(items), ".")
@@ -125,12 +149,17 @@ def _robot(run: Recording, outage: Outage) -> str:
 
 
 def _length(run: Recording, outage: Outage) -> str:
-    return f"{outage.slots * run.scenario.slot_s:g} s"
+    return _seconds(outage.slots * run.scenario.slot_s)
+
+
+def _seconds(time_s: float) -> str:
+    return f"{time_s:.10g}\N{NO-BREAK SPACE}s"
 
 
 def _percent(share: float) -> str:
     """Never rounded to 0 or to 100."""
-    places = 0 if 0.1 <= share <= 0.99 or share == 1 else 1 if 0.001 <= share <= 0.999 else 4
+    margin = min(share, 1 - share)
+    places = max(0, -math.floor(math.log10(margin)) - 1) if margin else 0
     return f"{100 * share:.{places}f}\N{NO-BREAK SPACE}%"
 
 

@@ -7,25 +7,26 @@ from pathlib import Path
 from iort.results.comparison import comparison_text
 from iort.results.conclusion import conclusion
 from iort.results.folder import EVALUATION_FILE, REPRODUCTION_FILE
-from iort.results.report.page import Html, joined, table, tag, verdict_tag, write_page
+from iort.results.report.page import Html, joined, table, tag, verdict_tag, with_code, write_page
 
 
 def write_evaluation_report(folder: Path) -> Path:
     evaluation = json.loads((folder / EVALUATION_FILE).read_bytes())
     text = comparison_text(evaluation)
-    opening = [tag("p", paragraph) for paragraph in conclusion(evaluation)]
+    opening = [tag("p", with_code(each)) for each in conclusion(evaluation)]
     opening += [tag("p", note, class_="warning") for note in text.notes]
     rows = (
         [joined(cell, " ", verdict_tag(v)) if v else cell for cell, v in zip(*row, strict=True)]
         for row in zip(text.rows, text.verdicts, strict=True)
     )
     marks = f"Better and worse mark a significant difference from {evaluation['reference']}."
+    notes = (tag("p", note, class_="note") for note in (marks, *text.observes))
     return write_page(
         folder,
         evaluation["scenario"],
         text.method,
         tag("section", tag("h2", "Conclusion"), *opening, id="story"),
-        tag("section", table(text.titles, rows, id="comparison"), tag("p", marks, class_="note")),
+        tag("section", table(text.titles, rows, id="comparison"), *notes),
         *(_figure(folder, plot) for plot in evaluation["plots"]),
     )
 

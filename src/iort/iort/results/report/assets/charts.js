@@ -1,6 +1,7 @@
 // The plots along time: the whole fleet's, and one robot's.
 const MOST_BANDS = 40;
 const EVENT_LANES = 4;
+const MARKER_PX = 9;
 const WAYS = [
   ["uplink", palette.grades[3]],
   ["downlink", palette.cell_on],
@@ -62,7 +63,8 @@ function causeRow({ edges_s, means }) {
     const { name, colour } = run.causes[cause];
     const stack = { stackgroup: "causes", fillcolor: colour, hoveron: "points" };
     const trace = steps(name, edges_s, means("slots_by_cause", cause), colour, stack);
-    return { ...trace, line: { ...trace.line, width: 0 } };
+    const [x, y] = [trace.x.slice(0, -1), trace.y.slice(0, -1)]; // a stack takes a gap for 0
+    return { ...trace, x, y, line: { ...trace.line, width: 0 } };
   });
   const keys = traces.map((trace) => [trace.name, trace.fillcolor]);
   return lineRow("Robots below QoS, by cause", traces, { ...FROM_ZERO, keys, height_px: 90 });
@@ -123,9 +125,9 @@ function eventRow(room_px) {
   const shown = run.events.filter(({ time_s }) => from_s <= time_s && time_s <= to_s);
   const placed = shown.map(({ time_s, words }) => {
     const x_px = ((time_s - from_s) / (to_s - from_s)) * room_px;
-    const leftward = x_px + words.length * LETTER_PX > room_px && x_px > room_px / 2;
-    const text = shortened(words, leftward ? x_px : room_px - x_px);
-    const width_px = text.length * LETTER_PX + 16;
+    const leftward = x_px + textWidth(words) + MARKER_PX > room_px && x_px > room_px / 2;
+    const text = shortened(words, (leftward ? x_px : room_px - x_px) - MARKER_PX);
+    const width_px = textWidth(text) + 2 * MARKER_PX;
     const start_px = leftward ? x_px - width_px : x_px;
     const lane = freeFrom_px.findIndex((free_px) => free_px <= start_px);
     if (lane >= 0) freeFrom_px[lane] = start_px + width_px;
@@ -146,7 +148,7 @@ function eventRow(room_px) {
     hoverinfo: "text",
     mode: "markers+text",
     cliponaxis: false,
-    marker: { symbol: shown.map((e) => (e.failure ? "x" : "diamond")), color: colours, size: 9 },
+    marker: { symbol: shown.map((e) => (e.failure ? "x" : "diamond")), color: colours, size: MARKER_PX },
   };
   const row = { title: "Events", names: Array(lanes).fill(""), height_px: 16 * lanes };
   return run.events.length ? [{ ...row, traces: [trace] }] : [];

@@ -1,5 +1,5 @@
 // What all plots share: their look, their size, and what a click on one means.
-const LETTER_PX = 6.6; // of the plots' text, on average
+const FONT = { family: "system-ui, sans-serif", size: 11 };
 const CLICK_PX = 5; // a press that moves farther is a drag, which zooms
 
 // Plotly reads its labels as a kind of HTML.
@@ -7,10 +7,19 @@ const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 const widthOf = (id) => byId(id).parentElement.clientWidth;
 const groundOf = (id) => getComputedStyle(byId(id).closest("section")).backgroundColor;
 
+const ruler = document.createElement("canvas").getContext("2d");
+function textWidth(text, size_px = FONT.size) {
+  ruler.font = `${size_px}px ${FONT.family}`;
+  return ruler.measureText(text).width;
+}
+
 // Leaves out the middle, since names mostly differ at their ends.
 function shortened(text, room_px) {
-  const half = Math.max(2, Math.floor((room_px / LETTER_PX - 1) / 2));
-  return text.length > 2 * half + 1 ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+  let [short, half] = [text, Math.floor((text.length * room_px) / textWidth(text) / 2)];
+  for (; half > 0 && textWidth(short) > room_px; half--) {
+    short = `${text.slice(0, half)}…${text.slice(-half)}`;
+  }
+  return short;
 }
 
 const axis = (text, more) => ({
@@ -25,7 +34,7 @@ function plot(id, traces, layout) {
     width: widthOf(id),
     paper_bgcolor: groundOf(id), // opaque, so that a saved picture has it too
     plot_bgcolor: groundOf(id),
-    font: { color: palette.quiet_text, family: "system-ui, sans-serif", size: 11 },
+    font: { ...FONT, color: palette.quiet_text },
     showlegend: false,
     hovermode: "closest",
   };

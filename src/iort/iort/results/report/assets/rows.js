@@ -1,5 +1,6 @@
 // Rows of plots that share one time axis. A row has a title, perhaps keys to its colours, a height
 // and traces. One with `names` has a band for each name, from the top, and the others have values.
+const TITLE_PX = 12;
 const TITLE_LINE_PX = 16;
 const ROW_GAP_PX = 10;
 const RIGHT_PX = 12;
@@ -26,20 +27,24 @@ function binsOf(id) {
   return { edges_s, sums, means };
 }
 
-// `edges_s` has one more entry than `values`, since each holds until the next.
-const steps = (name, edges_s, values, color, more) => ({
-  name,
-  x: edges_s,
-  y: [...values, values.at(-1)].map((value) => (Number.isFinite(value) ? value : null)),
-  mode: "lines",
-  line: { color, width: 1.2, shape: "hv" },
-  hovertemplate: `${plain(name)}: %{y:.3~r} at %{x} s<extra></extra>`,
-  ...more,
-});
+// `edges_s` has one more entry than `values`, since each holds until the next edge. The last value
+// before a gap is repeated at that edge, or else one that stands alone would not be drawn.
+function steps(name, edges_s, values, color, more) {
+  const [x, y] = [[], []];
+  edges_s.forEach((edge_s, index) => {
+    const known = Number.isFinite(values[index]);
+    if (!known && !Number.isFinite(values[index - 1])) return;
+    x.push(...(known ? [edge_s] : [edge_s, edge_s]));
+    y.push(...(known ? [values[index]] : [values[index - 1], null]));
+  });
+  const hovertemplate = `${plain(name)}: %{y:.3~r} at %{x} s<extra></extra>`;
+  const line = { color, width: 1.2, shape: "hv" };
+  return { name, x, y, mode: "lines", line, hovertemplate, ...more };
+}
 
 // Leaves out the traces that hold no value, as those of a real radio may.
 function lineRow(title, traces, more) {
-  const drawn = traces.filter((trace) => trace.y.some((value) => value !== null));
+  const drawn = traces.filter((trace) => trace.y.length);
   const keys = traces.length > 1 ? drawn.map((trace) => [trace.name, trace.line.color]) : [];
   return drawn.length ? [{ title, keys, height_px: 70, traces: drawn, ...more }] : [];
 }
@@ -47,12 +52,12 @@ function lineRow(title, traces, more) {
 function titleLines({ title, keys = [] }, room_px) {
   const words = title.split(" ").map((word) => [word, plain(word)]);
   for (const [name, colour] of keys) {
-    words.push([`... ${name}`, ` <span style="color:${colour}">■</span> ${plain(name)}`]);
+    words.push([`  ■ ${name}`, ` <span style="color:${colour}">■</span> ${plain(name)}`]);
   }
   const lines = [];
   let used_px = Infinity;
   for (const [text, markup] of words) {
-    const width_px = (text.length + 1) * LETTER_PX;
+    const width_px = textWidth(`${text} `, TITLE_PX);
     if (used_px + width_px > room_px) used_px = 0;
     if (!used_px) lines.push("");
     lines[lines.length - 1] += `${markup} `;
@@ -62,14 +67,14 @@ function titleLines({ title, keys = [] }, room_px) {
 }
 
 function leftMargin(id, names) {
-  const longest = Math.max(...names.map((name) => name.length));
-  return Math.round(Math.max(40, Math.min(longest * LETTER_PX + 8, 0.28 * widthOf(id))));
+  const widest_px = Math.max(...names.map((name) => textWidth(name)));
+  return Math.round(Math.max(40, Math.min(widest_px + 8, 0.28 * widthOf(id))));
 }
 
 function rowAxis({ names, yaxis }, left_px) {
   const bands = names && {
     tickvals: [...names.keys()],
-    ticktext: names.map((name) => plain(shortened(name, left_px - 4))),
+    ticktext: names.map((name) => plain(shortened(name, left_px - 6))),
     range: [names.length - 0.5, -0.5],
     showgrid: false,
   };
@@ -91,7 +96,7 @@ function drawRows(id, rows, left_px) {
     xaxis: axis("time, s", { range: [...view.range_s], anchor: "free", position: 0 }),
     annotations: rowPlaces[id].map(({ title, top_px }) => ({
       text: title.join("<br>"),
-      font: { color: palette.text, size: 12 },
+      font: { color: palette.text, size: TITLE_PX },
       align: "left",
       showarrow: false,
       ...{ xref: "paper", x: 0, xanchor: "left", xshift: -left_px },
