@@ -41,6 +41,7 @@ def test_shadowing_has_its_sigma_and_its_correlation_and_stays_put():
     assert correlation == pytest.approx(np.exp(-np.array([0, 10, 50, 150]) / 50), abs=0.06)
     assert abs(np.corrcoef(loss_db[:, 0].T)[0, 1]) < 0.06
     assert shadowing.loss_db(place_m[:, ::-1])[:, ::-1] == pytest.approx(loss_db)
+    assert shadowing.loss_db(place_m, loss_db > 0) == pytest.approx(loss_db.clip(0))
 
 
 def test_reports_are_late_by_whole_slots_and_noisy_in_db():

@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from iort.core.arrays import Floats, chunks
+from iort.channel.wave_phases import WAVES, fill_phases
+from iort.core.arrays import Bools, Floats, chunks
 
-_WAVES = 64
-_CACHE_FACTOR = 32  # chunks this much smaller than usual stay in the processor's cache
+_CACHE_FACTOR = 16  # chunks this much smaller than usual stay in the processor's cache
 
 
 class Shadowing:
@@ -25,28 +25,29 @@ class Shadowing:
         self, sigma_db: float, range_m: float, cells: tuple[int, ...], rng: np.random.Generator
     ) -> None:
         """`cells` is the shape [..., cell], with an axis for any batch of worlds."""
-        shape = (*cells[:-1], 1, cells[-1], _WAVES)
+        shape = (*cells[:-1], 1, cells[-1], WAVES)
         # One wave from each of equal slices of that correlation's spectrum.
-        above = 1 - (np.arange(_WAVES) + rng.random(shape)) / _WAVES
+        above = 1 - (np.arange(WAVES) + rng.random(shape)) / WAVES
         wave_per_m = np.sqrt(np.maximum(above, 1e-6) ** -2 - 1) / range_m
         bearing_rad, phase_rad = rng.uniform(-np.pi, np.pi, (2, *shape))
         parts = wave_per_m * np.cos(bearing_rad), wave_per_m * np.sin(bearing_rad), phase_rad
-        # [..., 3, cell * wave]: a wave's phase, in turns, is its product with (x, y, 1).
-        self._turns = np.concatenate(parts, axis=-3).reshape(*cells[:-1], 3, -1) / (2 * np.pi)
-        self._cells = cells[-1]
-        self._amplitude_db = np.full(_WAVES, sigma_db * math.sqrt(2 / _WAVES))
+        self._turns = np.stack(parts, axis=-2).reshape(-1, cells[-1], 3, WAVES) / (2 * np.pi)
+        self._world = np.arange(len(self._turns)).reshape(*cells[:-1], 1)
+        self._amplitude_db = np.full(WAVES, sigma_db * math.sqrt(2 / WAVES))
 
-    def loss_db(self, robot_m: Floats) -> Floats:
-        """[..., robot, cell], from [..., robot, 2 or more]."""
-        place = np.ones((*robot_m.shape[:-1], 3))
-        place[..., :2] = robot_m[..., :2]
-        loss_db = np.empty((*robot_m.shape[:-1], self._cells))
-        for some in chunks(place.shape[-2], loss_db[..., :1, :].size * _WAVES * _CACHE_FACTOR):
-            turns = place[..., some, :] @ self._turns
-            turns -= np.rint(turns)
+    def loss_db(self, robot_m: Floats, where: Bools | bool = True) -> Floats:
+        """[..., robot, cell], from [..., robot, 2 or more]. It is 0 where `where` is false."""
+        world = self._world + np.zeros(robot_m.shape[:-1], np.int64)
+        shape = (*world.shape, self._turns.shape[1])
+        places, wanted = np.empty((*world.shape, 2)), np.empty(shape, bool)
+        places[:], wanted[:] = robot_m[..., :2], where
+        world, places, wanted = world.ravel(), places.reshape(-1, 2), wanted.reshape(-1, shape[-1])
+        loss_db = np.zeros(wanted.shape)
+        for some in chunks(len(world), shape[-1] * WAVES * _CACHE_FACTOR):
+            links = wanted[some]
             # Within one turn float32 is exact to 1e-7, and numpy's cosine is ten times as fast.
-            waves = np.cos(turns.astype(np.float32) * np.float32(2 * np.pi))
-            loss_db[..., some, :] = (
-                waves.reshape(*turns.shape[:-1], -1, _WAVES) @ self._amplitude_db
-            )
-        return loss_db
+            waves = np.empty((links.size, WAVES), np.float32)
+            waves = waves[: fill_phases(self._turns, world[some], places[some], links, waves)]
+            waves *= np.float32(2 * np.pi)
+            loss_db[some][links] = np.cos(waves, out=waves) @ self._amplitude_db
+        return loss_db.reshape(shape)

@@ -46,9 +46,8 @@ class ThreeGpp(Channel):
         self.losses_db = losses_db = {"wall_loss_db": np.where(clear, 0.0, nlos_db - los_db)}
         if self._keys.shadowing:
             (los_sigma_db, nlos_sigma_db), (los, nlos, _) = self._law.sigmas_db(link), self._drawn()
-            losses_db["shadowing_db"] = np.where(
-                clear, los_sigma_db * los.loss_db(robot_m), nlos_sigma_db * nlos.loss_db(robot_m)
-            )
+            losses_db["shadowing_db"] = los_sigma_db * los.loss_db(robot_m, clear)
+            losses_db["shadowing_db"] += nlos_sigma_db * nlos.loss_db(robot_m, ~clear)
         return from_db(self._sectors.gain_db(robot_m, cell_m) - los_db - sum(losses_db.values()))
 
     def sigma_db(self, robot_m: Floats, cell_m: Floats) -> Floats:
