@@ -16,5 +16,7 @@ class Lehmer:
 
     def uniform(self, stream: int) -> float:
         """The stream's next number, in (0, 1)."""
-        self._state[stream] = self._state[stream] * 48271 % 2147483647
-        return self._state[stream] * (1.0 / 2147483647.0)
+        product = self._state[stream] * 48271
+        state = (product & 2147483647) + (product >> 31)  # the remainder, without a division
+        state = self._state[stream] = state if state < 2147483647 else state - 2147483647
+        return state * (1.0 / 2147483647.0)

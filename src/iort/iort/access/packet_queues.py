@@ -79,23 +79,18 @@ class Queues:
                 self.discard(flow)
             held += self.length[flow]
             flow = self.next_flow[flow]
-        flow = self._next_to_arrive(buffer, now_s)
-        while flow >= 0:
-            if held < self._limit and now_s - self._next_s[flow] <= self._max_age_s:
-                place = self._head[flow] + self.length[flow]
-                if place >= self._limit:
-                    place -= self._limit
-                self._arrived_s[flow, place] = self._next_s[flow]
-                self.length[flow] += 1
-                held += 1
-            else:
-                self._lost[flow] += 1
-            self.last_arrival_s = self._next_s[flow]
-            jitter = self._random.uniform(flow)
-            self._due[flow] += 1 + jitter - self._jitter[flow]
-            self._jitter[flow] = jitter
-            self._next_s[flow] = self.start_s + self._due[flow] * self._gap_s[flow]
+        room, flow = self._limit - held, self.first_flow[buffer]
+        if flow >= 0 and self.next_flow[flow] >= 0 and self._most_arrivals(flow, now_s) > room:
+            # Only in a shared buffer that may fill up does the order among flows matter.
             flow = self._next_to_arrive(buffer, now_s)
+            while flow >= 0 and room > 0:
+                room -= self._arrive(flow, self._next_s[flow], now_s, room)
+                flow = self._next_to_arrive(buffer, now_s)
+            flow = self.first_flow[buffer]
+        while flow >= 0:
+            if self._next_s[flow] <= now_s:
+                room -= self._arrive(flow, now_s, now_s, room)
+            flow = self.next_flow[flow]
 
     def serve(self, flow: int, packets: int, first_s: float, spacing_s: float) -> None:
         """Delivers up to `packets` of the flow: one at `first_s`, then one every `spacing_s`."""
@@ -133,6 +128,36 @@ class Queues:
             column[4, flow] = 1.0 if overdue or lost > 0 else 0.0
         in_time = table[4, :, 0] + table[4, :, 1] == 0
         return Delivery(table[0], table[1], table[2], table[5], table[3], in_time)
+
+    def _most_arrivals(self, flow: int, by_s: float) -> float:
+        """An upper bound on the packets that come by `by_s`, in this flow and those after it."""
+        packets = 0.0
+        while flow >= 0:
+            if self._next_s[flow] <= by_s:
+                packets += (by_s - self._next_s[flow]) / self._gap_s[flow] + 2
+            flow = self.next_flow[flow]
+        return packets
+
+    def _arrive(self, flow: int, by_s: float, now_s: float, room: int) -> int:
+        """Takes in the flow's arrivals up to `by_s`, and returns how many found `room`."""
+        next_s, due, jitter = self._next_s[flow], self._due[flow], self._jitter[flow]
+        kept, lost, arrived_s, gap_s = 0, 0, 0.0, self._gap_s[flow]
+        place = self._head[flow] + self.length[flow]
+        while next_s <= by_s:
+            if kept < room and now_s - next_s <= self._max_age_s:
+                place = place if place < self._limit else place - self._limit
+                self._arrived_s[flow, place] = next_s
+                place, kept = place + 1, kept + 1
+            else:
+                lost += 1
+            last_jitter, jitter = jitter, self._random.uniform(flow)
+            due += 1 + jitter - last_jitter
+            arrived_s, next_s = next_s, self.start_s + due * gap_s
+        self._next_s[flow], self._due[flow], self._jitter[flow] = next_s, due, jitter
+        self.length[flow] += kept
+        self._lost[flow] += lost
+        self.last_arrival_s = max(self.last_arrival_s, arrived_s)
+        return kept
 
     def _next_to_arrive(self, buffer: int, by_s: float) -> int:
         """The buffer's flow whose next packet comes first, or -1 if none comes by `by_s`."""
