@@ -108,25 +108,51 @@ def test_rates_and_channels_are_the_standards():
         ChannelKeys(5, 132, 160)
 
 
-def test_gains_between_robots_are_asked_for_only_when_they_matter_and_have_changed():
+@pytest.mark.parametrize(("robots", "expected"), [(3, [9, 3]), (103, [4, 101**2, 2])])
+def test_gains_between_robots_are_asked_for_only_when_they_have_changed(robots, expected):
     pairs = []
 
     def counted(from_m, to_m):
         pairs.append(len(from_m) * len(to_m))
         return ns3.mean_gain(from_m, to_m)
 
-    between = RobotGains(Phy(WifiKeys(), [ChannelKeys(), ChannelKeys(5, 52)]), 3, counted)
-    robot_m, cell, gain = 10 * np.eye(3), np.array([0, 0, 1]), np.full((3, 2), 1e-7)
+    between = RobotGains(Phy(WifiKeys(), [ChannelKeys(), ChannelKeys(5, 52)]), robots, counted)
+    robot_m, gain = 10 * np.eye(robots, 3), np.full((robots, 2), 1e-7)
+    cell = (np.arange(robots) >= 2).astype(int)  # a large fleet leaves out the other channel
     for move_m in (0, 1, 2):
         robot_m[0, 0] += move_m
         robot_gain = between.update(robot_m, cell, gain, 0.04)
-    assert pairs == [4, 1, 2]
+    assert pairs == expected
     assert robot_gain[1, 0] == ns3.mean_gain(robot_m, robot_m)[1, 0]
 
 
 def test_a_cell_that_does_not_exist_is_refused():
     with pytest.raises(ValueError, match="one of 1 cells"):
         lone(10.0, (0, 0))(cell=1)
+
+
+def test_only_a_robot_that_locks_on_to_a_frame_waits_for_its_acknowledgement():
+    def first_chance_s(*gains):
+        """Of robot 2, which hears robots 0 and 1 start together with these gains."""
+        phy = Phy(WifiKeys(), [ChannelKeys()])
+        medium = runpy.run_path(str(MEDIUM))["Medium"](phy, 3, np.zeros((1, 1)))
+        kind = runpy.run_path(str(MEDIUM.with_name("backoff.py")))["Backoff"]
+        backoff, between = kind(medium, np.random.default_rng(0)), np.zeros((3, 3))
+        medium.cell[:], medium.power_w[:], between[:2, 2] = 0, 0.04, gains
+        medium.open(np.full((3, 1), 1e-7), between)
+        medium.gather(0, 0.0)
+        backoff.gather(0.0, 0.1)
+        backoff.request(2, 0.0)
+        for robot in (0, 1):
+            backoff.event_s[robot] = 2e-3
+            medium.begin(robot, 3, 0.0, 0.0, 2e-3)
+            backoff.reserve(robot, 0.0, 2e-3, 2e-3 + 48e-6)
+        return backoff.event_s[2]
+
+    collided_s = first_chance_s(1e-7, 1e-7)
+    assert collided_s == pytest.approx(2e-3 + 43e-6)
+    assert first_chance_s(1e-6, 1e-7) == pytest.approx(collided_s + 48e-6)
+    assert first_chance_s(1e-7, 1e-6) == pytest.approx(collided_s + 48e-6)
 
 
 def test_a_strong_frame_is_received_over_a_collision_that_hid_both_preambles():

@@ -30,6 +30,8 @@ class Backoff:
         self.event_s, self._ready_s = np.zeros(nodes), np.zeros(nodes)
         self.busy_s, self._busy_until_s = np.zeros(nodes), np.zeros(nodes)
         self._slots, self._window = np.zeros(nodes, np.intp), np.full(nodes, CW_MIN, np.intp)
+        # The sender of the last preamble that it locked on to, and when it was sure of that.
+        self._locked, self._noticed_s = np.zeros(nodes, np.intp), np.zeros(nodes)
 
     def gather(self, start_s: float, end_s: float) -> None:
         """Starts a slot for the group that the medium has gathered."""
@@ -75,26 +77,63 @@ class Backoff:
         self._window[node] = min(2 * self._window[node] + 1, CW_MAX) if failed else CW_MIN
         self._draw(node)
 
-    def occupy(self, sender: int, from_s: float, until_s: float) -> None:
-        """The sender holds the medium, and those who hear it freeze their backoffs."""
-        self._mark_busy(sender, from_s, until_s)
-        noticed_s = from_s + self._medium.detection_s
-        row = self._medium.row[sender]
+    def reserve(self, sender: int, from_s: float, end_s: float, reserved_s: float) -> None:
+        """The sender starts a frame, and reserves the medium for its acknowledgement as well.
+
+        Only a node that locks on to the frame honours that (10.3.2.4 and 10.3.2.3.7). After a
+        collision the others start to count while the senders still wait for an answer.
+        """
+        self._mark_busy(sender, from_s, reserved_s)
+        noticed_s, row = from_s + self._medium.detection_s, self._medium.row[sender]
         for i in range(self._medium.listener_count[sender]):
             node = self._medium.listeners[row, i]
-            if self._busy_until_s[node] >= until_s:
+            together = from_s < self._noticed_s[node]
+            free = together or self._busy_until_s[node] <= from_s
+            if free and self._medium.stands_out(node, sender):
+                self._locked[node], self._noticed_s[node] = sender, noticed_s
+                self._defer(node, from_s, reserved_s)
                 continue
-            if self._medium.receiver[node] >= 0 or self.event_s[node] < noticed_s:
-                self._mark_busy(node, from_s, until_s)  # it is too late to hold back: a collision
-                continue
-            idle_s = noticed_s - self._busy_until_s[node] - AIFS_S
-            if idle_s > 0:
-                counted = int(min(idle_s / BACKOFF_SLOT_S + 1, CW_MAX))
-                self._slots[node] = max(0, self._slots[node] - counted)
-            if self._slots[node] == 0 and from_s < self._ready_s[node] < until_s:
-                self._draw(node)  # its packet finds the medium busy
-            self._mark_busy(node, from_s, until_s)
-            self._count_down(node)
+            if together and not self._medium.stands_out(node, self._locked[node]):
+                self._release(node, from_s)
+            self._defer(node, from_s, end_s)
+
+    def occupy(self, sender: int, from_s: float, until_s: float) -> None:
+        """The sender holds the medium with an acknowledgement."""
+        self._mark_busy(sender, from_s, until_s)
+        row = self._medium.row[sender]
+        for i in range(self._medium.listener_count[sender]):
+            self._defer(self._medium.listeners[row, i], from_s, until_s)
+
+    def _defer(self, node: int, from_s: float, until_s: float) -> None:
+        """The node hears the medium in use, and freezes its backoff."""
+        if self._busy_until_s[node] >= until_s:
+            return
+        noticed_s = from_s + self._medium.detection_s
+        if self._medium.receiver[node] >= 0 or self.event_s[node] < noticed_s:
+            self._mark_busy(node, from_s, until_s)  # it is too late to hold back: a collision
+            return
+        idle_s = noticed_s - self._busy_until_s[node] - AIFS_S
+        if idle_s > 0:
+            counted = int(min(idle_s / BACKOFF_SLOT_S + 1, CW_MAX))
+            self._slots[node] = max(0, self._slots[node] - counted)
+        if self._slots[node] == 0 and from_s < self._ready_s[node] < until_s:
+            self._draw(node)  # its packet finds the medium busy
+        self._mark_busy(node, from_s, until_s)
+        self._count_down(node)
+
+    def _release(self, node: int, now_s: float) -> None:
+        """The node loses the preamble that it had locked on to, and with it the reservation."""
+        self._noticed_s[node] = 0.0
+        if (
+            self._medium.receiver[node] >= 0
+            or self.event_s[node] < now_s + self._medium.detection_s
+        ):
+            return
+        end_s = self.event_s[self._locked[node]]
+        self.busy_s[node] -= min(self._busy_until_s[node], self._end_s) - min(end_s, self._end_s)
+        self._busy_until_s[node] = end_s
+        self._count_down(node)
+        self._block_s[self._medium.row[node] // BLOCK] = now_s
 
     def _mark_busy(self, node: int, from_s: float, until_s: float) -> None:
         new_s = min(until_s, self._end_s) - max(from_s, self._busy_until_s[node])

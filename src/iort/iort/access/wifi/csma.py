@@ -211,7 +211,7 @@ class Csma:
         receiver = self._robots + cell if node < self._robots else flow // 2
         tolerated_w = self._signal_w[flow] / lost_sinr - self._noise_w[cell]
         self._medium.begin(node, receiver, tolerated_w, now_s, end_s)
-        self._backoff.occupy(node, now_s, end_s + self._ack_s[node])
+        self._backoff.reserve(node, now_s, end_s, end_s + self._ack_s[node])
         self._count_airtime(node, now_s)
 
     def _finish(self, node: int, now_s: float) -> None:
@@ -220,7 +220,9 @@ class Csma:
         received, acknowledged = self._medium.end(node, now_s), False
         if received > 0:
             end_s = now_s + self._ack_s[node]
-            acknowledged = self._medium.answer(receiver, node, self._ack_sinr[node], now_s, end_s)
+            acknowledged = self._medium.acknowledge(
+                receiver, node, self._ack_sinr[node], now_s, end_s
+            )
             self._backoff.occupy(receiver, now_s + SIFS_S, end_s)
         if received > 0 and self._packets[node] > 0:
             # A packet that expires on the air still arrives.

@@ -17,6 +17,7 @@ cdef class Medium:
     cdef open(self, const double[:, ::1] gain, const double[:, ::1] robot_gain)
     cdef bint is_link(self, double level_w, Py_ssize_t cell) noexcept
     cdef void gather(self, Py_ssize_t group, double now_s) noexcept
+    cdef inline bint stands_out(self, Py_ssize_t node, Py_ssize_t sender) noexcept
     cdef void pause(self, double now_s) noexcept
     @cython.locals(other=Py_ssize_t, i=Py_ssize_t)
     cdef void begin(
@@ -27,7 +28,7 @@ cdef class Medium:
     ) noexcept
     @cython.locals(kept=Py_ssize_t)
     cdef Py_ssize_t end(self, Py_ssize_t node, double now_s) noexcept
-    cdef bint answer(
+    cdef bint acknowledge(
         self, Py_ssize_t node, Py_ssize_t sender, double min_sinr, double now_s, double end_s
     ) noexcept
     @cython.locals(count=Py_ssize_t)

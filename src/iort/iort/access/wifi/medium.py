@@ -118,7 +118,9 @@ class Medium:
         self.receiver[node] = -1
         return self._packets[node] - self._lost[node] if self._locked[receiver] == node else 0
 
-    def answer(self, node: int, sender: int, min_sinr: float, now_s: float, end_s: float) -> bool:
+    def acknowledge(
+        self, node: int, sender: int, min_sinr: float, now_s: float, end_s: float
+    ) -> bool:
         """The node acknowledges the sender's frame. Returns whether the sender decodes that.
 
         An acknowledgement is so short that it is set only against the frames now on the air.
@@ -135,6 +137,10 @@ class Medium:
                 self._interfere(other, 0.0, now_s)
                 self._corrupt(other, now_s, end_s)
         return self._level_w(node, sender) >= max(min_sinr, PREAMBLE_SINR) * noise_w
+
+    def stands_out(self, node: int, sender: int) -> bool:
+        """Whether the node can tell the sender's preamble from the other frames on the air."""
+        return self._on_air_count == 1 or self._detects(node, sender)
 
     def _find_listeners(self, node: int) -> None:
         if self.listener_count[node] >= 0:
