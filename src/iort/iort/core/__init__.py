@@ -1,1 +1,1 @@
-"""Arrays, units, seeds and files. Nothing here knows of a radio or a scenario."""
+"""Arrays, units, seeds, files and a slot's data. Nothing here knows of a scenario or a model."""

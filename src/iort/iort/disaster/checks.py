@@ -1,4 +1,4 @@
-"""The situations that `iort check` puts an allocator of the disaster in."""
+"""The situations that `iort check` puts an allocator for OFDMA in."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The metrics of a disaster run.
+"""The metrics of a disaster on OFDMA.
 
 Energy efficiency (see `iort.access.ofdma`) and the mean rate of the worst tenth of the robots are
 averaged over slots. The QoS share is that of robot-slots in which a robot got its minimum rate.

@@ -1,8 +1,9 @@
-"""The commented scenario that `iort init` writes."""
+"""The commented scenario that `iort init` writes, from its setting's and its access's parts."""
 
 import json
 import math
 import os
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -47,18 +48,20 @@ def write_starter(
         values["base_stations"] = _base_stations(places_m, np.ptp(x_m) * np.ptp(y_m))
     else:
         values = _on_map(path_from(Path(), map_file), file.parent)
-    template = Template(
-        files(f"iort.{setting}")
-        .joinpath(f"assets/starter_{access}.yaml.in")
-        .read_text(encoding="utf-8")
-    )
+    network = _filled("access", f"starter_{access}", values).rstrip()
+    text = _filled(setting, "starter", values | {"network": network})
     try:
         with file.open("x", encoding="utf-8") as written:
-            written.write(template.substitute(values))
+            written.write(text)
     except FileExistsError:
         raise InputError(f"{file} exists, and is left as it is. Name another file.") from None
     except OSError as error:
         raise InputError(f"{file}: cannot write there: {error.strerror}.") from None
+
+
+def _filled(package: str, name: str, values: Mapping[str, object]) -> str:
+    template = files(f"iort.{package}").joinpath(f"assets/{name}.yaml.in")
+    return Template(template.read_text(encoding="utf-8")).substitute(values)
 
 
 def _on_map(map_file: Path, folder: Path) -> dict[str, object]:

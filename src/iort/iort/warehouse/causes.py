@@ -1,4 +1,4 @@
-"""What made each link what it was: path loss, fading, and who interfered."""
+"""The terms of each link's SINR: path gain, fading, interference and the strongest interferer."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ def link_causes(
 ) -> dict[str, Any]:
     """The fields of `Links` that explain it. All arrays are [robot].
 
-    Only nearer senders of the same ring interfere, and the farthest of those is the loudest.
+    Only nearer senders of the same ring interfere, and the farthest of those is the strongest.
     """
     senders = np.flatnonzero(sinr)
     senders = senders[np.argsort(distance_m[senders], kind="stable")]

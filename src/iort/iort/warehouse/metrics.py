@@ -1,4 +1,4 @@
-"""The metrics of a warehouse run."""
+"""The metrics of a warehouse on NOMA."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The network in a run. Position decides ring and power, so it has nothing to decide."""
+"""The NOMA uplink in a run. Position decides ring and power, so it takes no allocator."""
 
 import numpy as np
 

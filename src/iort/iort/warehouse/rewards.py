@@ -3,7 +3,7 @@
     reward = log2(rate * switch) + 1 / log2(power)        (eq. 9 to 11)
     weight = log2(nearest robot + 1) / log2(station + 1), from distances in metres        (eq. 14)
 
-`switch` pays for moving to a ring with more room (eq. 4), and the fleet's reward is the mean of
+`switch` rewards a move to a ring with more room (eq. 4), and the fleet's reward is the mean of
 `weight * reward` (eq. 13). Arrays are [..., robot].
 """
 

@@ -1,1 +1,1 @@
-"""The files that a scenario holds whole: a Nav2 map, and a robot's SDF model."""
+"""The files that a scenario names: a Nav2 map, a robot's SDF model, and a radio map."""
