@@ -93,3 +93,17 @@ def test_calibrate_returns_a_scenario_with_the_surveyed_law(tmp_path):
     assert calibration.scenario.radio.path_loss.slope_db == pytest.approx(25, abs=1)
     assert api.simulate(calibration.scenario, duration=0.2).summary["complete"]
     assert [path.name for path in tmp_path.iterdir()] == ["s.csv"]
+
+
+@pytest.mark.parametrize(
+    ("source", "given", "said"),
+    [
+        ("warehouse_wifi", {"reward": "paper"}, "mpdqn cannot learn from a reward"),
+        ("warehouse_wifi", {"planner": "dqn", "reward": len}, "dqn cannot learn .* iort.envs"),
+        ("warehouse", {"reward": len}, "These can: dqn_paper"),
+        ("warehouse_wifi", {"allocator": "dqn"}, "Name it with --planner"),
+    ],
+)
+def test_training_says_what_does_not_fit_its_learner(source, given, said):
+    with pytest.raises(InputError, match=said):
+        api.train(source, **given)

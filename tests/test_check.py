@@ -135,7 +135,7 @@ def test_a_planner_is_known_by_its_class_and_tried_in_the_warehouse(check):
         (["absent.py:Mine"], "absent.py cannot be loaded"),
         (["neerest"], "Did you mean 'nearest'?"),
         (["external"], "needs a run under ROS"),
-        (["nearest", "--scenario", "warehouse"], "none is called 'nearest'"),
+        (["nearest", "--scenario", "warehouse"], "nearest does not work on radio.access: noma"),
         (["nearest", "--timeout", "0"], "--timeout"),
     ],
 )

@@ -15,7 +15,7 @@ from iort.allocator import Allocator
 from iort.core import user_code
 from iort.core.seeds import Stream, generator
 from iort.errors import InputError
-from iort.runtime.setting import Role, every_access, policies_of, setting_named
+from iort.runtime.setting import Role, every_access, policies_of
 from iort.scenario.keys import AllocatorChoice, Scenario
 
 ENTRY_POINTS = "iort.allocators"
@@ -61,18 +61,18 @@ def allocator_class(scenario: Scenario, role: Role = "allocator") -> type[Alloca
         raise InputError(f"'{EXTERNAL}' is a ROS node of your own, so it needs a run under ROS.")
     installed = {} if user_code.is_reference(name) else installed_allocators()
     if name not in installed:
-        _refuse_misplaced(scenario, role, name.lower())
+        refuse_misplaced(scenario, role, name.lower())
     name = user_code.allow(installed[name]) if name in installed else name
     return user_code.load_class(name, Allocator, f"--{role}", [*shipped, *installed])
 
 
-def _refuse_misplaced(scenario: Scenario, role: Role, name: str) -> None:
+def refuse_misplaced(scenario: Scenario, role: Role, name: str) -> None:
     """For a shipped policy that has the other role, or that needs another access."""
     where = f"{scenario.name}: {role}.name: {name}"
     for other in roles(scenario):
         if name in policies_of(scenario, other).allocators:
             raise InputError(f"{where} is one of the {other}s here. Name it with --{other}.")
-    if any(name in each.policies.allocators for each in setting_named(scenario.setting).accesses()):
+    if any(name in each.policies.allocators for each in every_access()):
         choices = ", ".join(policies_of(scenario, role).allocators)
         raise InputError(
             f"{where} does not work on radio.access: {scenario.radio.access}. These do: {choices}."

@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -94,16 +94,15 @@ class Setting:
     def radio(self, scenario: Scenario) -> Stage[Poses, Links]:
         return access_of(scenario).radio(scenario)
 
-    def accesses(self) -> Iterator[Access]:
-        return map(pkgutil.resolve_name, self.access.values())
-
 
 def setting_named(name: str) -> Setting:
     return importlib.import_module(f"iort.{name}.setting").SETTING
 
 
 def every_access() -> list[Access]:
-    return [access for name in SETTING_NAMES for access in setting_named(name).accesses()]
+    return [
+        pkgutil.resolve_name(a) for n in SETTING_NAMES for a in setting_named(n).access.values()
+    ]
 
 
 def access_of(scenario: Scenario) -> Access:

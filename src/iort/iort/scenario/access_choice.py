@@ -45,17 +45,20 @@ def explained(error: ImpossibleValueError, setting: str, access: str) -> Impossi
     path = _spelt(error.key).split(".")
     if path == ["radio", "access"]:
         return ImpossibleValueError(error.key, f"its keys are not those of {access}. Take it out.")
-    if error.reason.startswith("unknown key"):
-        for other in access_names(setting):
-            if _has(schema_of(scenario_type(setting, other)), path):
-                reason = f"radio.access: {access} does not read it, only {other}. Take it out."
-                return ImpossibleValueError(error.key, reason)
-    if error.reason.startswith("unknown key") and "Did you mean" not in error.reason:
-        for other in SETTING_NAMES:
-            if any(_has(schema_of(scenario_type(other, a)), path) for a in access_names(other)):
-                reason = f"a {setting} does not read it, only a {other}. Take it out."
-                return ImpossibleValueError(error.key, reason)
+    if not error.reason.startswith("unknown key"):
+        return error
+    if others := _accesses_with(setting, path):
+        reason = f"radio.access: {access} does not read it, only {' or '.join(others)}."
+        return ImpossibleValueError(error.key, f"{reason} Take it out.")
+    other = next((each for each in SETTING_NAMES if _accesses_with(each, path)), None)
+    if other and "Did you mean" not in error.reason:
+        reason = f"a {setting} does not read it, only a {other}."
+        return ImpossibleValueError(error.key, f"{reason} Take it out.")
     return error
+
+
+def _accesses_with(setting: str, path: list[str]) -> list[str]:
+    return [a for a in access_names(setting) if _has(schema_of(scenario_type(setting, a)), path)]
 
 
 def _has(schema: Schema, path: Iterable[str]) -> bool:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import pkgutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from iort.errors import InputError, RunError, likely_fix
 from iort.learning.learner import Learner
 from iort.learning.trainer import Trainer, usable_device
 from iort.results.folder import refuse_overwriting
-from iort.runtime.allocators import as_seen_by
+from iort.runtime.allocators import as_seen_by, refuse_misplaced
 from iort.runtime.setting import Role, policies_of
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import plain
@@ -44,24 +44,32 @@ def make_learner(scenario: Scenario) -> Learner:
     if scenario.planner_choice and scenario.planner_choice.name and not named_learner:
         role = "planner"
     known, own = policies_of(scenario, role).learners, as_seen_by(scenario, role)
-    name = own.allocator.name or next(iter(known), "")
-    if not known:
-        access = scenario.radio.access
-        raise InputError(f"{scenario.name}: no {role} can be trained on radio.access: {access}.")
+    name = own.allocator.name or next(iter(known))
     if name.lower() not in known:
+        if name.lower() not in policies_of(scenario, role).allocators:
+            refuse_misplaced(scenario, role, name.lower())
         fix = likely_fix(name, known)
         raise InputError(f"{scenario.name}: {role}.name: '{name}' has nothing to train. {fix}")
     kind = pkgutil.resolve_name(known[name.lower()])
-    reward = own.allocator.settings.get("reward")
-    if user_code.is_reference(str(reward)) and not kind.takes_user_reward:
-        others = [n for n, each in known.items() if pkgutil.resolve_name(each).takes_user_reward]
-        raise InputError(
-            f"--reward: {name} cannot learn from a function of yours. These can: "
-            f"{', '.join(others)}."
-        )
+    _refuse_unusable_reward(scenario, name, kind, known)
     settings = allocator_settings(own, kind.settings_kind)
     with inputs.watching():  # a user's reward is imported here
         return kind(scenario, settings)
+
+
+def _refuse_unusable_reward(
+    scenario: Scenario, name: str, kind: type[Learner], known: Mapping[str, str]
+) -> None:
+    """`--reward` arrives in `allocator.settings`, whichever policy is trained."""
+    if not (reward := scenario.allocator.settings.get("reward")):
+        return
+    if kind.takes_user_reward or user_code.is_reference(scenario.allocator.name or ""):
+        return
+    if hasattr(kind.settings_kind, "reward") and not user_code.is_reference(str(reward)):
+        return
+    others = [n for n, each in known.items() if pkgutil.resolve_name(each).takes_user_reward]
+    fix = f"These can: {', '.join(others)}." if others else "An agent in iort.envs can."
+    raise InputError(f"--reward: {name} cannot learn from a reward of your choice. {fix}")
 
 
 def train(
