@@ -175,16 +175,19 @@ def test_shared_access_shows_delay_loss_roams_and_load(preset, chromium, tmp_pat
 def test_a_measured_link_is_explained_by_only_what_was_measured(chromium, repository, tmp_path):
     scenario = load_scenario(repository / "examples" / "deployment" / "wifi.yaml")
     folder, radio = claim_folder(scenario, tmp_path / "run"), MeasuredRadio(scenario, lambda: 0)
-    radio.reports.add(0, ClientReport(cell_id=scenario.cells[0].radio_id, rssi_dbm=[-61]), 0)
+    report = ClientReport(cell_id=scenario.cells[0].radio_id, rssi_dbm=[-61], uplink_loss=[0.1])
+    radio.reports.add(0, report, 0)
     start = setting_named(scenario.setting).roster(scenario).start
-    radio.open(replace(start, pose_age_s=np.zeros(2)))
     recorder = Recorder(scenario, folder)
-    recorder.add(Outcome(radio.close(None), Motion.standstill(start.robot), None))
+    for time_s in (0, 0.1, 0.2):
+        radio.open(replace(start, time_s=time_s, pose_age_s=np.zeros(2)))
+        recorder.add(Outcome(radio.close(None), Motion.standstill(start.robot), None))
     recorder.close()
     write_run_report(folder)
     with chromium(folder) as page:
         page.select_option("#robot", start.robot[0])
         words, series = page.inner_text("#explanation"), traces(page, "series")
+        assert "The largest cause: not measured" in page.inner_text("#cause")
         assert "SINR" not in words + page.text_content("#series")
     assert "-61.0 dBm" in words and "not measured" in words and "NaN" not in words
     assert series["Level of its cell, dBm"]["y"][0] == -61

@@ -54,7 +54,8 @@ class SharedDiagnosis(Diagnosis):
         return slots["cell_load"]
 
     def sizes(self, slots: Slots) -> dict[Cause, Floats]:
-        cell, away = slots["cell"], 1 - slots["airtime"].astype(float)  # a real radio has None
+        cell = slots["cell"]
+        away = 1 - slots["airtime"].astype(float).reshape(len(cell), -1)  # a real radio has None
         queued_bps = self._packet_bps * np.vstack([self._queue_packets, slots["queue_packets"]])
         self._queue_packets = slots["queue_packets"][-1]
         growth_bps = np.diff(queued_bps, axis=0)
