@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from iort.disaster.paper.learners import MpdqnLearner
+from iort.disaster.paper.learners import MpdqnLearner, PdqnLearner
 from iort.disaster.paper.settings import PRINTED, HybridSettings
 from iort.learning.trainer import Trainer
 from iort.perceptron import Layers, forward
@@ -19,7 +19,7 @@ from iort.scenario.loading import load_scenario
 from iort.scenario.schema import build
 
 
-class AsPrinted(MpdqnLearner):
+class AsPrinted(PdqnLearner):
     """One full pass for each association, of which the diagonal is kept."""
 
     def values(self, q: Layers, state: Any, parameters: Any) -> Any:
@@ -33,11 +33,12 @@ class AsPrinted(MpdqnLearner):
         return self.values(q, state, parameters).gather(1, association[:, None])[:, 0]
 
 
-def ready_to_update(kind: type[MpdqnLearner], actor_loss: str) -> Callable[[], Any]:
+def ready_to_update(kind: type[PdqnLearner], actor_loss: str) -> Callable[[], Any]:
     settings = build(HybridSettings, PRINTED["mpdqn_paper"] | {"actor_loss": actor_loss})
     scenario: Any = load_scenario("disaster_paper")
     learner = kind(scenario, settings)
-    learner.episode = MpdqnLearner(scenario, settings).episode  # type: ignore[method-assign]
+    if kind is AsPrinted:  # its passes take tensors only
+        learner.episode = PdqnLearner(scenario, settings).episode  # type: ignore[method-assign]
     learner.updates_after = lambda episode: 0  # type: ignore[method-assign]
     trainer = Trainer(learner, torch.device("cpu"))
     trainer.train_episode()

@@ -13,6 +13,7 @@ from iort.disaster.contract import Allocation, validated
 from iort.disaster.observation import snapshot
 from iort.disaster.paper.actions import Actions
 from iort.disaster.paper.rewards import PaperRewards, RewardSettings
+from iort.disaster.paper.traces import trace
 from iort.disaster.paper.worlds import Routes, Service, Worlds
 from iort.errors import InputError
 from iort.runtime.loop import run_slots
@@ -87,10 +88,7 @@ def test_z_scores_are_standard_among_random_actions():
 
 
 def test_a_trace_is_the_run_that_the_loop_makes():
-    pytest.importorskip("torch")
-    from iort.studies.reproduction.disaster_runs import trace
-
     changes = {"allocator.name": "nearest", "duration_s": 2, "mobility.speed_kmh": 30, "seed": 4}
     scenario = load_scenario("disaster_paper", changes)
     in_loop = [outcome.links.rate_bps_hz.mean() for outcome in run_slots(scenario)]
-    assert trace(scenario, 1, stale=False)["throughput"][0] == pytest.approx(in_loop)
+    assert trace(scenario, 1)["throughput"][0] == pytest.approx(in_loop)

@@ -13,6 +13,7 @@ from iort.cli.main import main
 from iort.core import user_code
 from iort.disaster.observation import snapshot
 from iort.disaster.paper.actions import state_of
+from iort.disaster.paper.traces import mean_throughput, trace
 from iort.errors import InputError, RunError
 from iort.runtime.allocators import make_allocator
 from iort.runtime.loop import run_slots
@@ -126,6 +127,17 @@ def test_the_saved_allocator_acts_as_the_disaster_learner_did(name, tmp_path):
         assert answer.power_w == pytest.approx(wanted.power_w[0])
 
 
+@pytest.mark.parametrize("name", DISASTER)
+def test_seeds_traced_together_are_the_runs_that_the_loop_makes(name, tmp_path):
+    scenario = trained(brief("disaster_paper", name), tmp_path)
+    scenario = replace(scenario, mobility=replace(scenario.mobility, speed_kmh=30))
+    runs = [run_slots(replace(scenario, seed=seed)) for seed in range(2)]
+    in_loop = np.array([[outcome.links.rate_bps_hz.mean() for outcome in one] for one in runs])
+    assert trace(scenario, 2)["throughput"] == pytest.approx(in_loop, rel=1e-4)
+    means = mean_throughput(scenario, 2, stale=True)["throughput"]
+    assert means == pytest.approx(in_loop.mean(axis=1, keepdims=True), rel=1e-4)
+
+
 def test_the_saved_planner_acts_as_the_warehouse_learner_did(tmp_path):
     scenario = brief("warehouse_paper", "dqn_paper", exploration=0)
     learner, rng = make_learner(scenario), np.random.default_rng(0)
@@ -153,7 +165,7 @@ def test_weights_for_another_network_are_refused(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("function", "said"), [("one_number", r"shape \(\), not \(8,\)"), ("broken", "toy.py, line")]
+    ("function", "said"), [("one_number", r"shape \(\), not \(16,\)"), ("broken", "toy.py, line")]
 )
 def test_a_bad_reward_is_named(function, said, rewards, tmp_path):
     reward = user_code.allow(f"{rewards}:{function}")

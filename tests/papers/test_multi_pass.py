@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from iort.disaster.paper.networks import multi_pass, one_output, single_pass
+from iort.disaster.paper.networks import multi_pass, one_output, propose, propose_one, single_pass
 from iort.perceptron import forward, random_layers
 from iort.scenario.loading import load_scenario
 
@@ -66,7 +66,17 @@ def test_so_has_the_one_pass_of_the_association_taken(seed):
     learner = make_learner(load_scenario("disaster_paper", {"allocator.name": "mpdqn_paper"}))
     given, taken = problem(seed, 2, 6, (8, 8)), torch.tensor([4, 0, seed])
     printed = eq_26(*given)[torch.arange(3), taken]
-    assert_same_values_and_gradients(learner.value_taken(*given, taken), printed, *given)
+    q, state, parameters = given
+    ours = learner.value_taken(q, state, learner.needed(parameters, taken), taken)
+    assert_same_values_and_gradients(ours, printed, *given)
+
+
+def test_one_proposal_is_that_of_the_whole_actor():
+    rng, taken = np.random.default_rng(0), torch.tensor([3, 0, 3])
+    actor = [tuple(map(torch.tensor, layer)) for layer in random_layers((2, 8, 2 * 4), rng)]
+    state = torch.tensor(rng.random((3, 2), dtype=np.float32))
+    whole = propose(actor, state)[range(3), taken]
+    torch.testing.assert_close(propose_one(actor, state, taken), whole)
 
 
 @pytest.mark.parametrize(("values", "false_gradients"), [(multi_pass, False), (single_pass, True)])
@@ -87,7 +97,7 @@ def test_numpy_gives_what_torch_does(values):
 
 def test_one_output_is_that_of_the_whole_layer():
     rng = np.random.default_rng(0)
-    layers, inputs, output = random_layers((3, 8, 5, 40), rng), rng.random((4, 3)), [7, 0, 39, 7]
-    assert one_output(layers, inputs, output) == pytest.approx(
-        forward(layers, inputs)[range(4), output]
-    )
+    layers = [tuple(map(torch.tensor, layer)) for layer in random_layers((3, 8, 5, 40), rng)]
+    inputs, output = torch.tensor(rng.random((4, 3), dtype=np.float32)), torch.tensor([7, 0, 39, 7])
+    whole = forward(layers, inputs)[range(4), output]
+    torch.testing.assert_close(one_output(layers, inputs, output), whole)

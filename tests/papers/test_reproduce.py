@@ -11,7 +11,8 @@ from iort.cli.main import main
 from iort.studies.reproduction.verdicts import (
     FAILS,
     HOLDS,
-    UNTESTED,
+    INCONCLUSIVE,
+    NOT_RUN,
     Contender,
     alike,
     exceeds,
@@ -51,11 +52,11 @@ def contender(level, settled=True):
     [
         (contender(2), contender(1), HOLDS),
         (contender(2, settled=False), contender(1), HOLDS),
-        (contender(2), contender(1, settled=False), UNTESTED),
+        (contender(2), contender(1, settled=False), INCONCLUSIVE),
         (contender(1), contender(2), FAILS),
-        (contender(1, settled=False), contender(2), UNTESTED),
-        (contender(1), contender(2, settled=False), UNTESTED),
-        (contender(1), Contender("x", contender(1).values[::-1, ::-1]), UNTESTED),
+        (contender(1, settled=False), contender(2), INCONCLUSIVE),
+        (contender(1), contender(2, settled=False), INCONCLUSIVE),
+        (contender(1), Contender("x", contender(1).values[::-1, ::-1]), INCONCLUSIVE),
     ],
 )
 def test_nothing_fails_until_its_curves_are_flat(higher, lower, verdict):
@@ -73,9 +74,15 @@ def test_figures_are_alike_within_five_percent():
 
 
 def test_a_short_training_cannot_confirm_that_a_learner_never_converges():
-    assert never_converges("x", EPISODE + NOISE, True, as_long=False).verdict == UNTESTED
+    assert never_converges("x", EPISODE + NOISE, True, as_long=False).verdict == INCONCLUSIVE
     assert never_converges("x", EPISODE + NOISE, True, as_long=True).verdict == HOLDS
     assert never_converges("x", SATURATING, True, as_long=False).verdict == FAILS
+    assert never_converges("x", SATURATING, False, as_long=False).verdict == NOT_RUN
+
+
+def test_a_clear_interval_that_decides_nothing_says_why():
+    assert "not flat" in exceeds(contender(2), contender(1, settled=False)).measured
+    assert "not flat" not in exceeds(contender(2, settled=False), contender(1)).measured
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,7 @@ class Learner(ABC):
     settings_kind: ClassVar[type[TrainingSettings]] = TrainingSettings
     role: ClassVar[str] = "allocator"  # the scenario's section that takes its weights
     takes_user_reward: ClassVar[bool] = False  # as its `reward` setting, through `reward_named`
+    fused_adam: ClassVar[bool] = False  # quicker, but it rounds differently and so moves weights
 
     def __init__(self, scenario: Scenario, settings: Any) -> None:
         """`settings` is a `settings_kind`. Raises `InputError` for a scenario it cannot use."""

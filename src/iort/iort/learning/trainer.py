@@ -75,7 +75,7 @@ class Trainer:
             }
             for name, layers in self._networks.items()
         ]
-        self._optimiser = torch.optim.Adam(groups)
+        self._optimiser = torch.optim.Adam(groups, fused=learner.fused_adam)
         self._replay = Replay(self._settings.replay_size)
         self.episodes = 0
         self.curve: list[dict[str, float]] = []  # each episode's metrics and losses
@@ -137,9 +137,9 @@ class Trainer:
             parameter.data.copy_(torch.tensor(state[f"network/{name}"]))
             self._target_parameters[name].copy_(torch.tensor(state[f"target/{name}"]))
             for kind in _ADAM_STATE if f"step/{name}" in state else ():
-                device = "cpu" if kind == "step" else self._device  # as Adam keeps them
+                on_cpu = kind == "step" and not self._learner.fused_adam  # as Adam keeps them
                 self._optimiser.state[parameter][kind] = torch.tensor(
-                    state[f"{kind}/{name}"], device=device
+                    state[f"{kind}/{name}"], device="cpu" if on_cpu else self._device
                 )
         self._replay.restore(_under("replay/", state), added)
         curves = _under("curve/", state)

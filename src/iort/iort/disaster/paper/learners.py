@@ -5,15 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-import torch
 
 from iort.core.archive import Arrays
 from iort.disaster.contract import Allocation
 from iort.disaster.paper.actions import Actions, state_of
-from iort.disaster.paper.networks import one_output, propose, single_pass
+from iort.disaster.paper.networks import one_output, one_pass, propose, propose_one, single_pass
 from iort.disaster.paper.policies import DqnPaper, MpdqnPaper, PdqnPaper, hybrid_kind, policy_kind
 from iort.disaster.paper.rewards import PaperRewards
-from iort.disaster.paper.settings import HybridSettings, PaperSettings, QuantisedSettings
+from iort.disaster.paper.settings import (
+    HybridSettings,
+    PaperSettings,
+    QuantisedSettings,
+    SinglePassSettings,
+)
 from iort.disaster.paper.worlds import Routes, Worlds
 from iort.disaster.scenario import DisasterScenario
 from iort.errors import InputError
@@ -27,6 +31,7 @@ Choose = Callable[[Any, Any], tuple[Allocation, Arrays]]
 
 class _PaperLearner(Learner):
     takes_user_reward = True
+    fused_adam = True
 
     def __init__(self, scenario: DisasterScenario, settings: PaperSettings) -> None:
         super().__init__(scenario, settings)
@@ -64,11 +69,14 @@ class _PaperLearner(Learner):
 
     def _q_loss(self, value: Any, next_values: Any, batch: Mapping[str, Any]) -> Any:
         """`(reward + gamma * max Q' - Q)^2` (eq. 18 to 20, and 22). No state is terminal."""
-        return (batch["reward"] + self.settings.discount * next_values.amax(-1) - value).square()
+        best = next_values.amax(-1)
+        if self.settings.relative_values:  # or each action's output climbs to r / (1 - gamma)
+            best = best - best.mean()
+        return (batch["reward"] + self.settings.discount * best - value).square()
 
 
 class PdqnLearner(_PaperLearner):
-    settings_kind = HybridSettings
+    settings_kind: ClassVar[type[HybridSettings]] = SinglePassSettings
     settings: HybridSettings
     allocator: ClassVar[type[MpdqnPaper]] = PdqnPaper
 
@@ -85,8 +93,16 @@ class PdqnLearner(_PaperLearner):
         return self.allocator.values(q, state, parameters)
 
     def value_taken(self, q: Layers, state: Any, parameters: Any, association: Any) -> Any:
-        """[batch]: the Q value of the association that was taken."""
+        """[batch]: the Q value of the association that was taken, from its `needed` parameters."""
         return single_pass(q, state, parameters).gather(1, association[:, None])[:, 0]
+
+    def needed(self, parameters: Any, association: Any) -> Any:
+        """Those of `parameters` [batch, association, robot] that the association's Q depends on."""
+        return parameters
+
+    def propose_needed(self, actor: Layers, state: Any, association: Any) -> Any:
+        """The `needed` parameters, as the actor now proposes them."""
+        return propose(actor, state)
 
     def chooser(self, networks: Networks, rng: np.random.Generator) -> Choose:
         settings, actions = self.settings, self._actions
@@ -100,7 +116,7 @@ class PdqnLearner(_PaperLearner):
             noisy = np.clip(parameters[world, taken] + noise, -1, 1)
             own = np.where(exploring[:, None], rng.uniform(-1, 1, noise.shape), noisy)
             parameters[world, taken] = own
-            kept = {"association": taken, "parameters": parameters}
+            kept = {"association": taken, "parameters": self.needed(parameters, taken)}
             return actions.continuous(taken, own, self._budget_w), kept
 
         return choose
@@ -113,21 +129,28 @@ class PdqnLearner(_PaperLearner):
         value = self.value_taken(networks["q"], state, batch["parameters"], taken)
         # Eq. 21 with its missing minus sign. It must not change the Q network.
         critic = [(weight.detach(), bias.detach()) for weight, bias in networks["q"]]
-        proposed = propose(networks["actor"], state)
         if self.settings.actor_loss == "all":
-            actor_value = self.values(critic, state, proposed)
+            actor_value = self.values(critic, state, propose(networks["actor"], state))
         else:
+            proposed = self.propose_needed(networks["actor"], state, taken)
             actor_value = self.value_taken(critic, state, proposed, taken)
         return {"q": self._q_loss(value, next_values, batch).mean(), "actor": -actor_value.mean()}
 
 
 class MpdqnLearner(PdqnLearner):
+    """An association's Q depends on its own parameters alone, so the rest are never worked out."""
+
+    settings_kind = HybridSettings
     allocator = MpdqnPaper
 
     def value_taken(self, q: Layers, state: Any, parameters: Any, association: Any) -> Any:
-        """One row of eq. 26: a single pass, with zeros for the others' parameters."""
-        own = association[:, None] == torch.arange(parameters.shape[1], device=state.device)
-        return super().value_taken(q, state, parameters * own[..., None], association)
+        return one_pass(q, state, parameters, association)
+
+    def needed(self, parameters: Any, association: Any) -> Any:
+        return parameters[np.arange(len(association)), association]
+
+    def propose_needed(self, actor: Layers, state: Any, association: Any) -> Any:
+        return propose_one(actor, state, association)
 
 
 class DqnLearner(_PaperLearner):

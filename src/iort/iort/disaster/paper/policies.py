@@ -1,5 +1,6 @@
 """The trained allocators. They see the last slot's rates and nothing else."""
 
+from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,15 +29,24 @@ def hybrid_kind(name: str, actions: Actions) -> PolicyKind:
     return policy_kind(name, q, NetworkShape("actor", robots, robots * associations))
 
 
-class _FromRates(TrainedByUser, Allocator[Observation, Allocation]):
+class FromRates(TrainedByUser, Allocator[Observation, Allocation]):
     observes = "last rates"
 
     def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         self._actions = Actions(scenario)
 
+    @abstractmethod
+    def greedy(self, rate_bps_hz: Floats, budget_w: Floats) -> Allocation:
+        """The action of the highest Q in each world, from the last rates [world, robot]."""
 
-class MpdqnPaper(_FromRates):
+    def allocate(self, observation: Observation) -> Allocation:
+        best = self.greedy(observation.last_rate_bps_hz[None], observation.power_budget_w)
+        wanted = Allocation(best.cell[0], best.subchannel[0], best.power_w[0])
+        return within_reach(wanted, observation)
+
+
+class MpdqnPaper(FromRates):
     name = "mpdqn_paper"
     values: ClassVar[Any] = staticmethod(multi_pass)
 
@@ -46,12 +56,11 @@ class MpdqnPaper(_FromRates):
         if len(self._networks["q"]) < 2:
             raise InputError(f"{scenario.allocator.weights}: its Q network has no hidden layer.")
 
-    def allocate(self, observation: Observation) -> Allocation:
-        state = state_of(observation.last_rate_bps_hz)[None]
+    def greedy(self, rate_bps_hz: Floats, budget_w: Floats) -> Allocation:
+        state = state_of(rate_bps_hz)
         parameters: Floats = propose(self._networks["actor"], state)
-        best = self.values(self._networks["q"], state, parameters).argmax()
-        wanted = self._actions.continuous(best, parameters[0, best], observation.power_budget_w)
-        return within_reach(wanted, observation)
+        best = self.values(self._networks["q"], state, parameters).argmax(axis=-1)
+        return self._actions.continuous(best, parameters[np.arange(len(best)), best], budget_w)
 
 
 class PdqnPaper(MpdqnPaper):
@@ -59,7 +68,7 @@ class PdqnPaper(MpdqnPaper):
     values = staticmethod(single_pass)
 
 
-class DqnPaper(_FromRates):
+class DqnPaper(FromRates):
     name = "dqn_paper"
 
     def __init__(self, scenario: DisasterScenario, rng: np.random.Generator) -> None:
@@ -74,7 +83,6 @@ class DqnPaper(_FromRates):
                 "Make it again with `iort train`."
             )
 
-    def allocate(self, observation: Observation) -> Allocation:
-        best = forward(self._q, state_of(observation.last_rate_bps_hz)).argmax()
-        wanted = self._actions.quantised(best, self._levels, observation.power_budget_w)
-        return within_reach(wanted, observation)
+    def greedy(self, rate_bps_hz: Floats, budget_w: Floats) -> Allocation:
+        best = forward(self._q, state_of(rate_bps_hz)).argmax(axis=-1)
+        return self._actions.quantised(best, self._levels, budget_w)

@@ -75,7 +75,7 @@ def route(scenario: DisasterScenario) -> tuple[Poses, ...]:
     return _route(to_json(replace(scenario, name="", allocator=AllocatorChoice(), radio=Radio())))
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=1024)
 def _route(scenario_json: str) -> tuple[Poses, ...]:
     scenario = from_json(scenario_json)
     idle = _Idle(scenario, generator(scenario.seed, Stream.POLICY))

@@ -7,17 +7,12 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from iort.access.ofdma import Delivery
 from iort.access.ofdma_keys import Macro
 from iort.channel.log_distance import PathLoss
-from iort.core.arrays import Floats, sum_by_index
-from iort.disaster.contract import Allocation
-from iort.disaster.paper.rewards import PaperRewards, RewardSettings
+from iort.core.arrays import Floats
 from iort.disaster.paper.settings import PRINTED
-from iort.disaster.paper.worlds import Service, route
-from iort.disaster.radio import DisasterRadio
+from iort.disaster.paper.traces import mean_throughput, trace
 from iort.disaster.scenario import DisasterScenario
-from iort.runtime.allocators import make_allocator
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario
 from iort.studies.evaluation.jobs import Job, job_of
@@ -36,7 +31,6 @@ _STILL_S = 5.0  # the paper's 50 slots
 class Budget:
     train_seeds: int
     seeds: int
-    speed_seeds: int  # for each point of Figure 12
     optimum_every: int = 10  # slots; it is by far the slowest
     speeds_kmh: tuple[int, ...] = (10, 20, 30, 40, 50, 60)
     moving_s: float = 10.0  # long enough to reach 60 km/h
@@ -49,17 +43,14 @@ BUDGETS = {
     "quick": Budget(
         train_seeds=1,
         seeds=2,
-        speed_seeds=1,
         optimum_every=50,
         moving_s=0.5,
         speeds_kmh=(10, 60),
         losses=LOSSES[:1],
         settings=dict.fromkeys(LEARNERS, _TOKEN),
     ),
-    "standard": Budget(
-        train_seeds=3, seeds=20, speed_seeds=6, settings={name: {} for name in LEARNERS}
-    ),
-    "paper": Budget(train_seeds=3, seeds=100, speed_seeds=100, settings=PRINTED),
+    "standard": Budget(train_seeds=10, seeds=30, settings={name: {} for name in LEARNERS}),
+    "paper": Budget(train_seeds=3, seeds=100, settings=PRINTED),
 }
 
 
@@ -119,44 +110,6 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
     )
 
 
-def trace(scenario: DisasterScenario, seeds: int, stale: bool, every: int = 1) -> dict[str, Any]:
-    """Returns each metric [seed, slot], on the runs that `iort simulate` makes from those seeds.
-
-    Only each `every`th slot is allocated and reported, which suits an allocator with no memory.
-    """
-    service, rewards = Service(scenario), PaperRewards(scenario, RewardSettings())
-    runs = [_links(replace(scenario, seed=scenario.seed + n), stale, every) for n in range(seeds)]
-    cell, subchannel, power_w, sinr, rate_bps_hz, qos_met = (
-        np.array([[getattr(links, name) for links in run] for run in runs])
-        for name in ("cell", "subchannel", "power_w", "sinr", "rate_bps_hz", "qos_met")
-    )
-    served = service.served(
-        Allocation(cell, subchannel, power_w), Delivery(sinr, rate_bps_hz, qos_met)
-    )
-    active = (sum_by_index(np.ones(cell.shape), cell, len(scenario.cells)) > 0).sum(axis=-1)
-    metrics = {
-        "rfo": rewards.rfo(served),
-        "rft": rewards.rft(served),
-        "efficiency": served.energy_efficiency,
-        "throughput": served.rate_bps_hz.mean(axis=-1),
-        "cell_throughput": served.rate_bps_hz.sum(axis=-1) / np.maximum(active, 1),
-        "qos": served.qos_met.mean(axis=-1),
-    }
-    return {name: values.tolist() for name, values in metrics.items()}
-
-
-def _links(scenario: DisasterScenario, stale: bool, every: int) -> list[Any]:
-    radio, allocator = DisasterRadio(scenario), make_allocator(scenario)
-    links, last = [], None
-    for poses in route(scenario):
-        seen = fresh = radio.open(poses)
-        if stale and last:
-            seen = replace(fresh, heard_cell=last.heard_cell, heard_gain=last.heard_gain)
-        links.append(radio.close(None if fresh.slot % every else allocator.allocate(seen)))
-        last = fresh
-    return links[::every]
-
-
 @functools.cache
 def _world(loss: str, speed_kmh: int, moving_s: float, doppler: bool = False) -> Any:
     changes = {"mobility.speed_kmh": speed_kmh, "duration_s": moving_s if speed_kmh else _STILL_S}
@@ -187,6 +140,7 @@ def _trace_job(budget: Budget, trial: Trial, weights: str | None) -> Job:
     speed_kmh = trial.speed_kmh or trial.case.speed_kmh
     world = _world(trial.case.loss, speed_kmh, budget.moving_s, trial.doppler)
     scenario = replace(chosen(world, trial.allocator, weights), seed=FIRST_SEED)
-    seeds = budget.speed_seeds if trial.speed_kmh else budget.seeds
+    if trial.speed_kmh:
+        return job_of(mean_throughput, scenario, seeds=budget.seeds, stale=trial.doppler)
     every = budget.optimum_every if trial.allocator == "optimum" else 1
-    return job_of(trace, scenario, seeds=seeds, stale=trial.doppler, every=every)
+    return job_of(trace, scenario, seeds=budget.seeds, every=every)

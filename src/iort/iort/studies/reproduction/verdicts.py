@@ -1,4 +1,4 @@
-"""The rules by which a claim holds, fails, or is not tested."""
+"""The rules by which a claim holds, fails, or is inconclusive."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ import numpy as np
 from iort.core.arrays import Floats
 from iort.results.intervals import difference, gap
 
-HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested at this budget"
+HOLDS, FAILS, INCONCLUSIVE = "holds", "fails", "inconclusive"
+NOT_RUN = "not run"  # the claim is about a larger learner than the budget trains
 LEAST_TRAININGS = 3
 FLAT_SHARE = 0.15  # of a curve's whole rise, that its last quarter may differ from the third
 ALIKE_SHARE = 0.05  # two metrics this close are "similar"
@@ -50,14 +51,14 @@ def flattened(curves: Floats) -> bool:
 
 def converges(name: str, curves: Floats) -> Finding:
     """A curve that is still moving may flatten later, so this cannot fail."""
-    return Finding(HOLDS if flattened(curves) else UNTESTED, _flatness(name, curves))
+    return Finding(HOLDS if flattened(curves) else INCONCLUSIVE, _flatness(name, curves))
 
 
 def never_converges(name: str, curves: Floats, as_printed: bool, as_long: bool) -> Finding:
     """Only a learner `as_printed` can refute it, and only a training `as_long` can confirm it."""
     refuted, confirmed = flattened(curves), as_long and not flat_seeds(curves)
-    verdict = FAILS if refuted else HOLDS if confirmed else UNTESTED
-    return Finding(verdict if as_printed else UNTESTED, _flatness(name, curves))
+    verdict = FAILS if refuted else HOLDS if confirmed else INCONCLUSIVE
+    return Finding(verdict if as_printed else NOT_RUN, _flatness(name, curves))
 
 
 def exceeds(higher: Contender, lower: Contender, factor: float = 1) -> Finding:
@@ -66,7 +67,9 @@ def exceeds(higher: Contender, lower: Contender, factor: float = 1) -> Finding:
     holds = lead.sign > 0 and lower.settled
     fails = lead.sign < 0 and higher.settled and lower.settled
     measured = f"{higher.name} - {lower.name} = {lead.text(factor)}"
-    return Finding(HOLDS if holds else FAILS if fails else UNTESTED, measured)
+    if lead.sign and not (holds or fails):
+        measured += _not_flat(higher, lower)
+    return Finding(HOLDS if holds else FAILS if fails else INCONCLUSIVE, measured)
 
 
 def in_order(*contenders: Contender) -> Finding:
@@ -77,19 +80,24 @@ def in_order(*contenders: Contender) -> Finding:
 def alike(one: Contender, other: Contender) -> Finding:
     apart = gap(one.values, other.values)
     if apart is None or apart.half_width is None:
-        return Finding(UNTESTED, f"{one.name} and {other.name} cannot be compared")
+        return Finding(INCONCLUSIVE, f"{one.name} and {other.name} cannot be compared")
     holds = abs(apart.mean) + apart.half_width < ALIKE_SHARE
     fails = abs(apart.mean) - apart.half_width > ALIKE_SHARE
-    verdict = HOLDS if holds else FAILS if fails else UNTESTED
-    measured = f"{one.name} against {other.name}: {apart.text(100, '+')} %"
-    return Finding(verdict if one.settled and other.settled else UNTESTED, measured)
+    verdict = HOLDS if holds else FAILS if fails else INCONCLUSIVE
+    measured = f"{one.name} against {other.name}: {apart.text(100, '+')} %{_not_flat(one, other)}"
+    return Finding(verdict if one.settled and other.settled else INCONCLUSIVE, measured)
 
 
 def all_of(findings: Iterable[Finding]) -> Finding:
     parts = list(findings)
     verdicts = {part.verdict for part in parts}
-    verdict = FAILS if FAILS in verdicts else UNTESTED if UNTESTED in verdicts else HOLDS
+    verdict = FAILS if FAILS in verdicts else INCONCLUSIVE if INCONCLUSIVE in verdicts else HOLDS
     return Finding(verdict, "; ".join(part.measured for part in parts))
+
+
+def _not_flat(*contenders: Contender) -> str:
+    """Says why an interval that is clear decides nothing."""
+    return "" if all(one.settled for one in contenders) else " (a curve is not flat)"
 
 
 def _flatness(name: str, curves: Floats) -> str:

@@ -25,6 +25,7 @@ Curves = dict[str, Floats]  # each metric, [seed, epoch or piece of the run]
 class Budget:
     train_seeds: int
     seeds: int
+    in_run_seeds: int  # of Figure 9, where planners meet different tasks
     table_epochs: int
     fleets: tuple[int, ...] = (5, 25, 50, 100)
     duration_s: float = 400
@@ -35,15 +36,22 @@ BUDGETS = {
     "quick": Budget(
         train_seeds=1,
         seeds=2,
+        in_run_seeds=2,
         table_epochs=2,
         fleets=(5, 25),
         duration_s=20,
         settings={"episodes": 3, "updates": 2, "first_updates": 2, "first_samples": 100}
         | {"robots": 5, "most_steps": 10},
     ),
-    "standard": Budget(train_seeds=3, seeds=5, table_epochs=60, settings={}),
+    "standard": Budget(
+        train_seeds=10, seeds=10, in_run_seeds=20, table_epochs=40, settings={"episodes": 32}
+    ),
     "paper": Budget(
-        train_seeds=20, seeds=20, table_epochs=10_000, settings={"episodes": 1000, "robots": 1}
+        train_seeds=20,
+        seeds=20,
+        in_run_seeds=20,
+        table_epochs=10_000,
+        settings={"episodes": 1000, "robots": 1},
     ),
 }
 
@@ -84,8 +92,9 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
     largest = max(budget.fleets)
     planners = {name: work.chosen(_world(budget, largest), name) for name in PLANNERS}
     planners[DQN] = _learning(budget, largest)
+    in_run_seeds = range(FIRST_SEED, FIRST_SEED + budget.in_run_seeds)
     in_run = {
-        name: [job_of(run_curve, replace(scenario, seed=seed)) for seed in seeds]
+        name: [job_of(run_curve, replace(scenario, seed=seed)) for seed in in_run_seeds]
         for name, scenario in planners.items()
     }
     tables = [job_of(tabular_curve, replace(_tabular(budget), seed=seed)) for seed in train_seeds]
