@@ -41,6 +41,10 @@ def test_each_example_passes_the_check(iort, allocator):
     assert "has no faults" in iort("check", allocator).stdout
 
 
+def test_the_planner_passes_the_check_on_wifi_too(iort):
+    assert "no faults on warehouse_wifi" in iort("check", "--planner", NEAR_STATION).stdout
+
+
 @pytest.mark.parametrize(
     ("source", "policy", "said"),
     [
@@ -48,7 +52,6 @@ def test_each_example_passes_the_check(iort, allocator):
         ("disaster", {"allocator": LOOK_AHEAD}, "suits a scenario such as warehouse_wifi"),
         ("warehouse_wifi", {"allocator": NEAR_STATION}, "Name it with --planner"),
         ("warehouse_wifi", {"planner": LOOK_AHEAD}, "Name it with --allocator"),
-        ("warehouse_wifi", {"planner": NEAR_STATION}, "needs the one station"),
         ("disaster", {"planner": NEAR_STATION}, "only a warehouse"),
     ],
 )

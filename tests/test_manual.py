@@ -5,7 +5,11 @@ import re
 import subprocess
 import sys
 
+import click
 import pytest
+
+from iort.cli.main import main
+from iort.scenario.loading import load_scenario
 
 
 def blocks(page):
@@ -58,3 +62,28 @@ def test_every_link_between_pages_leads_to_a_heading(repository):
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
                 slugs = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
                 assert anchor in slugs, f"{page.name}: {path}#{anchor}"
+
+
+def test_the_readme_lists_every_page(repository):
+    readme = (repository / "README.md").read_text()
+    assert [p.name for p in repository.glob("docs/*.md") if f"(docs/{p.name})" not in readme] == []
+
+
+def test_every_command_in_the_manual_has_its_options(repository):
+    pytest.importorskip("iort_bringup")
+    context = click.Context(main)
+    for page in (repository / "README.md", *repository.glob("docs/*.md")):
+        text = page.read_text().replace("\\\n", "")
+        for name, rest in re.findall(r"(?:^|`|env )iort ([a-z]+)( [^`#\n]*--[^`#\n]*)", text, re.M):
+            known = main.get_command(context, name).get_params(context)
+            options = {option for each in known for option in (*each.opts, *each.secondary_opts)}
+            assert set(re.findall(r" (--[a-z-]+)", rest)) <= options, f"{page.name}: {name}{rest}"
+
+
+def test_every_whole_scenario_in_the_manual_loads(repository, tmp_path):
+    pages = "".join(page.read_text() for page in repository.glob("docs/*.md"))
+    found = [text for text in re.findall(r"```yaml\n(.*?)```", pages, re.S) if "extends:" in text]
+    assert found
+    for text in found:
+        (tmp_path / "shown.yaml").write_text(text)
+        load_scenario(tmp_path / "shown.yaml")
