@@ -33,9 +33,13 @@ class Recording:
         self.stride: int = about["stride"]
         self.real_robots: bool = about["real_robots"]
         self.cell_changes: list[list[float]] = about.get("cell_changes", [])
-        self.outages = [Outage(*each) for each in about["outages"]]
         self.events = list(map(_event, itertools.islice(read_events(folder), _MOST_EVENTS)))
         self.decimals = len(f"{scenario.slot_s:.{_MOST_DECIMALS}f}".rstrip("0").partition(".")[2])
+        # A station's slots are timed by its clock, and so are not exactly even.
+        self.outages = [
+            Outage(robot, round(start_s, self.decimals), slots)
+            for robot, start_s, slots in about["outages"]
+        ]
 
     @cached_property
     def times_s(self) -> list[float]:

@@ -66,7 +66,10 @@ def write_run_report(folder: Path, give_up: Callable[[], bool] = lambda: False) 
 
 
 def _subtitle(summary: dict[str, Any], scenario: Scenario) -> str:
-    parts = [in_words(list(summary.get("answers_by_allocator") or [summary["allocator"]]))]
+    used = [
+        each for each in summary.get("answers_by_allocator", ()) if each != summary.get("planner")
+    ]
+    parts = [in_words(used or [summary["allocator"]])]
     if "planner" in summary:
         parts.append(f"routes by {summary['planner']}")
     parts += [

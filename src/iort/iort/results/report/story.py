@@ -37,7 +37,7 @@ def sentences(run: Recording) -> Iterator[Html]:
     if run.outages:
         yield _time_below_qos(run)
         yield _the_worst(run)
-    else:
+    elif run.frames["robots_present"].any():
         yield tag("p", "No robot was ever below its quality of service (QoS).")
     if events := [each for each in run.events if each.state == "event"]:
         yield _events_sentence("Events", events)
@@ -158,8 +158,8 @@ def _seconds(time_s: float) -> str:
 
 def _percent(share: float) -> str:
     """Never rounded to 0 or to 100."""
-    margin = min(share, 1 - share)
-    places = max(0, -math.floor(math.log10(margin)) - 1) if margin else 0
+    least = min(share, 10 * (1 - share))
+    places = max(0, -math.floor(math.log10(least)) - 1) if least else 0
     return f"{100 * share:.{places}f}\N{NO-BREAK SPACE}%"
 
 

@@ -2,6 +2,7 @@
 // and traces. One with `names` has a band for each name, from the top, and the others have values.
 const TITLE_PX = 12;
 const TITLE_LINE_PX = 16;
+const TITLE_GAP_PX = 5;
 const ROW_GAP_PX = 10;
 const RIGHT_PX = 12;
 const BOTTOM_PX = 38;
@@ -85,7 +86,7 @@ function drawRows(id, rows, left_px) {
   let used_px = 0;
   rowPlaces[id] = rows.map((row) => {
     const title = titleLines(row, widthOf(id));
-    const top_px = used_px + title.length * TITLE_LINE_PX + 4;
+    const top_px = used_px + title.length * TITLE_LINE_PX + TITLE_GAP_PX;
     used_px = top_px + row.height_px + ROW_GAP_PX;
     return { ...row, title, top_px };
   });
@@ -100,7 +101,7 @@ function drawRows(id, rows, left_px) {
       align: "left",
       showarrow: false,
       ...{ xref: "paper", x: 0, xanchor: "left", xshift: -left_px },
-      ...{ yref: "paper", y: fromBottom(top_px - 2), yanchor: "bottom" },
+      ...{ yref: "paper", y: fromBottom(top_px - TITLE_GAP_PX), yanchor: "bottom" },
     })),
   };
   const traces = rowPlaces[id].flatMap((row, index) => {
