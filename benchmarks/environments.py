@@ -85,29 +85,18 @@ def disaster_large() -> float:
 
 
 def shared(access: str) -> float:
-    """As large as mobile-env's large scenario, and like it with no walls or shadowing."""
-    channels = (36, 40, 44) if access == "wifi" else (1,)
-    places_m = [
-        each * (30 if access == "wifi" else 250)
-        for each in (
-            0,
-            *(1j ** (n / 1.5) for n in range(6)),
-            *(1.7 * 1j ** (n / 1.5 + 0.33) for n in range(6)),
-        )
-    ]
+    """Like mobile-env's large scenario: as large, 100 steps long, with no walls or shadowing."""
+    channels, spacing_m, radius_m = ((36, 40, 44), 30, 80) if access == "wifi" else ((1,), 250, 500)
+    hexagon = np.exp(1j * np.pi / 3 * np.arange(6))
+    places_m = spacing_m * np.concatenate([[0], hexagon, 1.7 * np.exp(1j * np.pi / 6) * hexagon])
     cells = [
-        {
-            "name": f"cell_{n}",
-            "x_m": at.real,
-            "y_m": at.imag,
-            "channel": channels[n % len(channels)],
-        }
-        for n, at in enumerate(places_m)
+        {"name": f"cell_{n}", "x_m": at.real, "y_m": at.imag, "channel": channel}
+        for n, (at, channel) in enumerate(zip(places_m, itertools.cycle(channels)))
     ]
     overrides = {"radio.access": access, "cells": cells, "fleet.size": 30, "duration_s": 10}
-    overrides |= {"site.ruins": [], "site.radius_m": 80 if access == "wifi" else 500}
+    overrides |= {"site.ruins": [], "site.radius_m": radius_m}
     env = make("Disaster", overrides=overrides | {"traffic.uplink_bps": 1e6}, actions="discrete")
-    return gym_steps_per_s(env, 4000)
+    return gym_steps_per_s(env, 8000)
 
 
 def disaster_batch() -> float:
@@ -172,7 +161,7 @@ ROWS = [
     Row("disaster, 5 robots, 3 cells", disaster_small, SMALL, 15),
     Row("disaster, 30 robots, 13 cells", disaster_large, LARGE, 100),
     *(
-        Row(f"{a}, 30 robots, 13 cells", partial(shared, a), LARGE, 100)
+        Row(f"shared, {a}, 30 robots, 13 cells", partial(shared, a), LARGE, 100)
         for a in ("cellular", "wifi")
     ),
     Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, SMALL, 400),
@@ -222,7 +211,7 @@ def compare(rows: list[Row], rounds: int) -> list[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=("disaster", "warehouse"), default="")
+    parser.add_argument("--only", choices=("disaster", "warehouse", "shared"), default="")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     parser.add_argument("--peer", choices=PEER_CASES, help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -43,5 +43,5 @@ class Channel(ABC):
 
 def distance_m(robot_m: Floats, cell_m: Floats) -> Floats:
     """[..., robot, cell], between [..., robot, 3] and [cell, 3]."""
-    squares = np.square(robot_m[..., None] - cell_m.T)  # numpy is faster with the cells last
-    return np.sqrt(squares[..., 0, :] + squares[..., 1, :] + squares[..., 2, :])
+    offset_m = robot_m[..., None] - cell_m.T.copy()  # numpy is faster with the cells last
+    return np.sqrt(np.einsum("...ac,...ac->...c", offset_m, offset_m))

@@ -52,7 +52,8 @@ def rotated(vector: Floats, yaw_rad: Floats) -> Floats:
 
 def rows(vector: Floats) -> Floats:
     """[robot, 3] from [..., robot, 3], as the compiled loops take it."""
-    return np.asarray(vector, float).reshape(-1, 3)
+    vector = np.asarray(vector, float)
+    return vector if vector.ndim == 2 else vector.reshape(-1, 3)
 
 
 class Driver:

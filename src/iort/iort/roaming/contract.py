@@ -1,5 +1,6 @@
 """The observation and the action of shared access, and what makes an action valid."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,10 +65,13 @@ def validated(action: Any, observation: Observation) -> Association:
         raise InvalidActionError(f"the action is a {type(action).__name__}, not an Association")
     names, (robots, cells) = observation.robot, observation.rssi_dbm.shape
     cell = action_array(action.cell, "cell", (robots,), np.int64)
-    if np.count_nonzero(changed := cell != observation.cell):
-        refuse_robots((cell < -1) | (cell >= cells), names, "has a cell that does not exist")
-        unheard = observation.rssi_dbm[np.arange(robots), cell] == -np.inf
-        refuse_robots(changed & (cell >= 0) & unheard, names, "has a cell that it has not heard")
+    own, rssi_dbm = observation.cell.tolist(), observation.rssi_dbm
+    for robot, wanted in enumerate(cell.tolist()):  # few change, so this is quicker than numpy
+        if wanted != own[robot] and wanted != -1:
+            if not 0 <= wanted < cells:
+                raise InvalidActionError(f"{names[robot]} has a cell that does not exist")
+            if rssi_dbm.item(robot, wanted) == -math.inf:
+                raise InvalidActionError(f"{names[robot]} has a cell that it has not heard")
     if action.power_w is None:
         power_w = np.empty(robots)
         power_w.fill(observation.max_power_w)  # a third of the cost of np.full
