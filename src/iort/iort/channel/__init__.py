@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from iort.channel.distances import pairwise_m
 from iort.core.arrays import Bools, Floats
 from iort.scenario.keys import Scenario
 
@@ -43,5 +44,5 @@ class Channel(ABC):
 
 def distance_m(robot_m: Floats, cell_m: Floats) -> Floats:
     """[..., robot, cell], between [..., robot, 3] and [cell, 3]."""
-    offset_m = robot_m[..., None] - cell_m.T.copy()  # numpy is faster with the cells last
-    return np.sqrt(np.einsum("...ac,...ac->...c", offset_m, offset_m))
+    rows_m = np.asarray(robot_m, float).reshape(-1, robot_m.shape[-1])
+    return pairwise_m(rows_m, np.asarray(cell_m, float)).reshape(*robot_m.shape[:-1], len(cell_m))
