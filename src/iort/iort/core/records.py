@@ -2,15 +2,15 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Hashable, Mapping
+from typing import Any, TypeVar, cast
 
 Record = TypeVar("Record")
 
 
 def assembled(kind: type[Record], *fields: Mapping[str, Any]) -> Record:
     """As `kind(**fields[0], **fields[1], ...)`, with no check that the names are its fields."""
-    record, values = object.__new__(kind), _defaults(kind).copy()
+    record, values = object.__new__(kind), _defaults(cast(Hashable, kind)).copy()
     for some in fields:
         values.update(some)
     object.__setattr__(record, "__dict__", values)

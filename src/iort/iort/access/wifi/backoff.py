@@ -3,7 +3,8 @@
 """Carrier sense and random backoff, which decide when each node sends (IEEE 802.11-2020, 10.23.2).
 
 A node waits until it has heard nothing for the arbitration interframe space (AIFS), counts down a
-backoff drawn from 0..CW while the medium stays idle, and sends. CW doubles with each failure.
+backoff drawn from 0..CW while the medium stays idle, and sends. The contention window CW doubles
+with each failure.
 """
 
 import numpy as np
@@ -39,13 +40,14 @@ class Backoff:
         for i in range(self._medium.member_count):
             node = self._medium.members[i]
             self._block_s[i // BLOCK] = start_s
+            self._noticed_s[node] = 0.0  # the sender that it locked on to may have left
             self.busy_s[node] = max(0.0, min(self._busy_until_s[node], end_s) - start_s)
 
     def next_node(self) -> int:
         """The member whose event comes first, or -1 if the slot ends before it.
 
-        An event is only ever put off. So the earliest time last seen in a block of members is a
-        lower bound, and most blocks need no search.
+        Only `_release` brings an event forward. So the earliest time last seen in a block of
+        members is a lower bound, and most blocks need no search.
         """
         members = self._medium.member_count
         blocks = (members + BLOCK - 1) // BLOCK
@@ -80,8 +82,8 @@ class Backoff:
     def reserve(self, sender: int, from_s: float, end_s: float, reserved_s: float) -> None:
         """The sender starts a frame, and reserves the medium for its acknowledgement as well.
 
-        Only a node that locks on to the frame honours that (10.3.2.4 and 10.3.2.3.7). After a
-        collision the others start to count while the senders still wait for an answer.
+        Only a node that locks on to the frame honours that (10.3.2.4 and 10.3.2.3.7). So after a
+        collision the others start to count down while the senders still wait.
         """
         self._mark_busy(sender, from_s, reserved_s)
         noticed_s, row = from_s + self._medium.detection_s, self._medium.row[sender]
