@@ -31,7 +31,7 @@ def test_goodput_and_delay_agree_with_ns3():
     cases = ns3.read_cases(ns3.VECTORS)
     _, each, delay = np.array([ns3.errors(case, ns3.predict(case, range(4))) for case in cases]).T
     assert np.median(each) < 0.05
-    assert np.quantile(each, 0.9) < 0.24  # what the model reaches; the aim is 0.2
+    assert np.quantile(each, 0.9) < 0.22  # under 0.2 needs the mean of more than four runs
     assert np.median(each[[case["family"] == "hidden" for case in cases]]) < 0.10
     assert np.nanmedian(delay) < 1.5
 
