@@ -3,7 +3,8 @@ import pytest
 
 from iort.allocator import Allocator
 from iort.disaster.contract import Allocation
-from iort.mobility.gauss_markov import gauss_markov
+from iort.mobility.gauss_markov import SteeredMobility, gauss_markov
+from iort.mobility.starts import roster
 from iort.runtime.loop import run_slots
 from iort.scenario.loading import load_scenario
 
@@ -57,6 +58,13 @@ def test_fast_ground_robots_do_not_dodge_into_each_other_or_a_ruin():
 
 def test_robots_at_no_speed_stand_still():
     assert np.ptp(track_m(disaster(mobility__speed_kmh=0, duration_s=3)), axis=0).max() == 0
+
+
+def test_a_robot_of_unknown_position_stands_while_the_others_move():
+    poses = roster(disaster()).start
+    poses.position_m[[0, 4]] = np.nan
+    velocity_mps = SteeredMobility(disaster()).motion(1, poses).velocity_mps
+    assert velocity_mps.any(axis=1).tolist() == [False, True, True, True, False]
 
 
 def test_two_allocators_on_one_seed_meet_the_same_world():

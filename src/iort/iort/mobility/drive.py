@@ -46,7 +46,7 @@ class Courses:
         self._low_m, self._high_m = keys.min_altitude_m, keys.max_altitude_m
 
     def desired(self, position_m: Floats, desired_mps: Floats) -> Floats:
-        """A robot whose row of `desired_mps` is NaN wanders."""
+        """A robot whose row of `desired_mps` is NaN wanders. One of unknown position stands."""
         robots = self._grounded.shape[0]
         if not robots == len(position_m) == len(desired_mps):
             raise ValueError(f"a course needs a place and a velocity for each of {robots} robots")
@@ -66,6 +66,8 @@ class Courses:
             course[0, robot] = course[2, robot] = heading_rad
             course[1, robot] = min(max(speed_mps, 0.0), self._max_speed_mps)
             course[3, robot] = 0.0 if self._grounded[robot] else up
+            if not math.isfinite(position_m[robot, 0] + position_m[robot, 1] + altitude_m):
+                course[1, robot] = course[3, robot] = 0.0  # steering could see nothing in its way
         return result
 
     def velocity_mps(self, course: Floats) -> Floats:
