@@ -4,6 +4,7 @@ import html
 import itertools
 import json
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -67,3 +68,15 @@ def test_the_coverage_is_that_of_iort_coverage_at_each_event(preset, tmp_path, r
         level_dbm = np.fmax(grid.rx_dbm, -300).ravel()
         assert shown["level_tenth_dbm"][index] / 10 == pytest.approx(level_dbm, abs=0.051)
         assert (shown["dead"][index] == grid.dead.ravel()).all()
+
+
+def test_a_stations_coverage_is_that_of_the_map_that_it_learned(repository, tmp_path, report_data):
+    stored, station = repository / "tests/formats/2/radio_map", tmp_path / "station"
+    iort.simulate(stored / "scenario.yaml", out=tmp_path / "mapped")
+    iort.simulate(stored / "scenario.yaml", channel="log_distance", out=station)
+    mapped, modelled = (report_data(each)["coverage"] for each in (tmp_path / "mapped", station))
+    shutil.copy(stored / "radio_map.npz", station / "learned_map.npz")
+    rebuild(station)
+    learned, level = report_data(station)["coverage"], "level_tenth_dbm"
+    assert learned[level].tolist() == mapped[level].tolist() != modelled[level].tolist()
+    assert "learned" in learned["source"]

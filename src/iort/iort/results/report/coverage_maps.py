@@ -4,7 +4,7 @@ import numpy as np
 
 from iort.access.lone_link import CellState
 from iort.results.report.recording import Recording
-from iort.runtime.coverage import Coverage
+from iort.runtime.coverage import Coverage, live_map
 from iort.runtime.coverage.grid import CoverageGrid, coverage_grid
 
 _MOST_MAPS = 12
@@ -16,10 +16,15 @@ def coverage_maps(run: Recording) -> dict[float, CoverageGrid]:
     """By the time from which each holds. They all have one raster."""
     times_s = _moments_s(run)
     squares = max(1, min(_SQUARES, _MOST_LINKS // (len(times_s) * len(run.site.cell))))
-    return {
-        time_s: coverage_grid(Coverage(run.scenario, _cells_at(run, time_s)), squares=squares)
-        for time_s in times_s
-    }
+    followed = live_map.followed
+    live_map.follow(run.learned_map)
+    try:
+        return {
+            time_s: coverage_grid(Coverage(run.scenario, _cells_at(run, time_s)), squares=squares)
+            for time_s in times_s
+        }
+    finally:
+        live_map.follow(followed)
 
 
 def _moments_s(run: Recording) -> list[float]:

@@ -11,6 +11,7 @@ from iort.results.events import CELLS_PART, read_events
 from iort.results.outages import Outage
 from iort.results.picture import palette
 from iort.results.recovery import read_replay
+from iort.runtime.coverage.live_map import LEARNED_MAP_FILE
 from iort.runtime.setting import diagnosis_of, site_view
 from iort.scenario.keys import Scenario
 
@@ -28,6 +29,8 @@ class Event(NamedTuple):
 class Recording:
     def __init__(self, scenario: Scenario, folder: Path) -> None:
         self.scenario = scenario
+        learned = folder / LEARNED_MAP_FILE
+        self.learned_map = learned if learned.exists() else None
         self.site, self.diagnosis = site_view(scenario), diagnosis_of(scenario)
         self.frames, about = read_replay(folder, scenario)
         self.stride: int = about["stride"]

@@ -77,6 +77,7 @@ def _coverage(run: Recording) -> dict[str, Any]:
         "x_m": centres_m[0, :, 0].round(3).tolist(),
         "y_m": centres_m[:, 0, 1].round(3).tolist(),
         "times_s": list(maps),
+        "source": "the map that the station learned" if run.learned_map else "the channel model",
         "range_dbm": np.percentile(heard_dbm, (0.5, 99.5)).tolist() if len(heard_dbm) else [-1, 0],
         "dead_share": [grid.dead_m2 / (grid.floor_m2 or 1) for grid in grids],
         "level_tenth_dbm": _packed((10 * np.fmax(level_dbm, _NO_LEVEL_DBM)).round().astype(int)),

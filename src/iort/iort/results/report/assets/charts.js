@@ -137,6 +137,7 @@ function eventRow(room_px) {
   const colours = shown.map(({ failure, state }) =>
     failure ? palette.below_qos : state === "ok" ? palette.cell_on : palette.text,
   );
+  const symbols = shown.map(({ failure }) => (failure ? "x" : "diamond"));
   const trace = {
     name: "events",
     x: shown.map(({ time_s }) => time_s),
@@ -148,7 +149,7 @@ function eventRow(room_px) {
     hoverinfo: "text",
     mode: "markers+text",
     cliponaxis: false,
-    marker: { symbol: shown.map((e) => (e.failure ? "x" : "diamond")), color: colours, size: MARKER_PX },
+    marker: { symbol: symbols, color: colours, size: MARKER_PX },
   };
   const row = { title: "Events", names: Array(lanes).fill(""), height_px: 16 * lanes };
   return run.events.length ? [{ ...row, traces: [trace] }] : [];

@@ -14,7 +14,7 @@ function outsideSite() {
 }
 
 function drawCoverage() {
-  const { x_m, y_m, range_dbm, dead_share } = run.coverage;
+  const { x_m, y_m, range_dbm, dead_share, source } = run.coverage;
   const map = coverageAt(view.frame);
   const since_s = run.coverage.times_s[map];
   const grid = (values, shown) =>
@@ -50,6 +50,6 @@ function drawCoverage() {
     ? `Dead zones, in red, are ${(100 * dead_share[map]).toPrecision(2)} % of the floor.`
     : "There is no dead zone.";
   byId("coverage-time").textContent = run.coverage.times_s.length > 1 ? `from ${since_s} s` : "";
-  byId("dead-zones").textContent = dead;
+  byId("coverage-note").textContent = `The best cell's level on the ground, by ${source}. ${dead}`;
   return plot("coverage", traces, siteLayout("coverage", 64));
 }

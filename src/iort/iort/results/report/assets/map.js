@@ -49,7 +49,8 @@ function siteLayout(id, right_px) {
   const aspect = (SITE_HEIGHT_M + 2 * spare_m) / (SITE_WIDTH_M + 2 * spare_m);
   const tall_px = Math.min(540, Math.max(120, (widthOf(id) - margin.l - margin.r) * aspect));
   const height = Math.round(tall_px) + margin.t + margin.b;
-  return { height, margin, xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, uirevision: `${siteZooms[id]}` };
+  const uirevision = `${siteZooms[id]}`;
+  return { height, margin, xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, uirevision };
 }
 
 // The cells that serve, those that are idle, and those that are down.
@@ -131,6 +132,7 @@ function drawMap() {
   const below = graded(here, 0);
   const goals = field.goal_m ? here.map((robot) => vector("goal_m", 2, frame, robot)) : [];
   const crowded = (marked) => marked.length > MOST_LABELS / (narrow ? 10 : 1);
+  const cellsNamed = !crowded(run.cell);
   const names = here.map((robot) => (crowded(here) && robot !== picked ? "" : run.label[robot]));
   const traces = [
     areas([run.site.outline_m], palette.ground),
@@ -163,7 +165,7 @@ function drawMap() {
       }),
     ),
     lines(loadArcs(frame, cellsNow), { color: palette.cell_load, width: 3 }),
-    ...cellMarks(cellsNow, (cell) => on.has(cell), palette.cell_on, 1.8 * mark_px, !crowded(run.cell)),
+    ...cellMarks(cellsNow, (cell) => on.has(cell), palette.cell_on, 1.8 * mark_px, cellsNamed),
     marks(below.map(place), {
       symbol: "circle-open",
       color: palette.below_qos,

@@ -106,7 +106,7 @@ async function start() {
   for (const name of run.robot) element("option", name, chooser);
   if (run.stride > 1) {
     byId("thinning").textContent =
-      `The replay shows one slot in ${run.stride}. The fleet's plots and the causes count them all.`;
+      `The replay shows one slot in ${run.stride}. The fleet's plots and the causes count all.`;
   }
   drawLegend();
   const [longest] = run.outages;
