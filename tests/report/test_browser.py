@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from iort import simulate
 from iort.core.slot import LATE, Motion
@@ -68,6 +69,11 @@ def test_the_report_shows_the_run(preset, chromium, tmp_path):
         assert rows[int(row["interferer"])]["robot"] in told["Caused by"]
         assert ("Backhaul share" in told) == (preset == "disaster")
         assert page.inner_text("#series-robot") == row["robot"]
+
+        with page.expect_download() as download:
+            page.click("[data-save=series]")
+        *ground, alpha = Image.open(download.value.path()).convert("RGBA").getpixel((0, 0))
+        assert alpha == 255 and max(ground) < 60
 
         page.click("#play")
         page.wait_for_selector("#clock:text('3.9 s')")

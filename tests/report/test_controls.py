@@ -1,7 +1,6 @@
 """The report under a reader's hand: in Chromium and in Firefox, on a phone and on a laptop."""
 
 import pytest
-from PIL import Image
 
 from iort import simulate
 
@@ -141,10 +140,3 @@ def test_on_a_touch_screen_a_swipe_over_a_plot_scrolls_and_a_tap_picks(chromium,
                 touch = {"type": f"touch{kind}", "touchPoints": points}
                 screen.send("Input.dispatchTouchEvent", touch)
             until(lambda top_px=top_px: page.evaluate("scrollY") > top_px + 30)
-
-
-def test_a_saved_picture_has_a_dark_ground(chromium, folder):
-    with chromium(folder) as page, page.expect_download() as download:
-        page.click("[data-save=timeline]")
-        *colour, alpha = Image.open(download.value.path()).convert("RGBA").getpixel((0, 0))
-    assert alpha == 255 and max(colour) < 60

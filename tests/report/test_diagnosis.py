@@ -132,18 +132,16 @@ def slots_in(folder):
 
 
 @pytest.mark.parametrize(
-    ("preset", "allocator", "causes_of"),
+    ("preset", "keys", "causes_of"),
     [
-        ("disaster_field", "mpdqn", ofdma_causes),
-        ("warehouse", "dqn", noma_causes),
-        ("warehouse_wifi", "mpdqn", wifi_causes),
-        ("warehouse_wifi", "stock", wifi_causes),
+        ("disaster_field", {}, ofdma_causes),
+        ("warehouse", {}, noma_causes),
+        ("warehouse_wifi", {}, wifi_causes),
+        ("warehouse_wifi", {"allocator.name": "stock", "duration_s": 25}, wifi_causes),
     ],
 )
-def test_each_slot_below_qos_gets_its_largest_cause(
-    preset, allocator, causes_of, reported, tmp_path
-):
-    scenario = load_scenario(preset, {"allocator.name": allocator})
+def test_each_slot_below_qos_gets_its_largest_cause(preset, keys, causes_of, reported, tmp_path):
+    scenario = load_scenario(preset, keys)
     data, causes, counts = reported(scenario), causes_of(scenario), Counter()
     names, slots = [cause["name"] for cause in data["causes"]], slots_in(tmp_path)
     previous = [[None] * len(slots[0]), *slots[:-1]]
@@ -155,7 +153,7 @@ def test_each_slot_below_qos_gets_its_largest_cause(
                 counts[names[cause]] += 1
             else:
                 assert cause == -1
-    print(f"{preset} with {allocator}: {counts.total()} slots below QoS: {counts.most_common()}")
+    print(f"{preset} {keys}: {counts.total()} slots below QoS: {counts.most_common()}")
     assert len(counts) >= 3
     assert data["frames"]["slots_by_cause"].sum(axis=0).tolist() == [counts[name] for name in names]
 

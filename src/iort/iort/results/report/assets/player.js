@@ -23,6 +23,8 @@ function show(changes = {}) {
   chooser.selectedIndex = robot;
   byId("clock").value = clockAt(frame);
   byId("zoom-out").disabled = range_s === wholeRun_s;
+  const panel = byId("finding").parentElement; // during play it never shrinks, or the page shakes
+  panel.style.minHeight = player ? `${panel.offsetHeight}px` : "";
   explain(frame, robot);
   CHARTS.forEach(placeCursor);
   return Promise.all(drawn);

@@ -59,7 +59,10 @@ function onClick(id, choose, zoomOut) {
       if (Math.hypot(clientX - press.clientX, clientY - press.clientY) > CLICK_PX) return;
       if (chosen) before = Object.fromEntries(Object.keys(chosen).map((key) => [key, view[key]]));
       else zoomOut();
+      // The explanation above may change its height, and a second click must meet the same place.
+      const { top } = byId(id).getBoundingClientRect();
       show(chosen ?? before);
+      scrollBy(0, byId(id).getBoundingClientRect().top - top);
     }
     addEventListener("mouseup", onRelease, { once: true, capture: true });
   }

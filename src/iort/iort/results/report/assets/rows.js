@@ -4,6 +4,7 @@ const TITLE_PX = 12;
 const TITLE_LINE_PX = 16;
 const TITLE_GAP_PX = 5;
 const ROW_GAP_PX = 10;
+const TICK_GAP_PX = 10;
 const RIGHT_PX = 12;
 const BOTTOM_PX = 38;
 const COLUMN_PX = 3; // the least width of a bin, so that no outage falls between pixels
@@ -69,13 +70,13 @@ function titleLines({ title, keys = [] }, room_px) {
 
 function leftMargin(id, names) {
   const widest_px = Math.max(...names.map((name) => textWidth(name)));
-  return Math.round(Math.max(40, Math.min(widest_px + 8, 0.28 * widthOf(id))));
+  return Math.round(Math.max(40, Math.min(widest_px + TICK_GAP_PX + 1, 0.28 * widthOf(id))));
 }
 
 function rowAxis({ names, yaxis }, left_px) {
   const bands = names && {
     tickvals: [...names.keys()],
-    ticktext: names.map((name) => plain(shortened(name, left_px - 6))),
+    ticktext: names.map((name) => plain(shortened(name, left_px - TICK_GAP_PX))),
     range: [names.length - 0.5, -0.5],
     showgrid: false,
   };
