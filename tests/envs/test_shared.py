@@ -103,6 +103,9 @@ def test_any_action_in_the_space_is_valid_and_others_are_refused():
             env.step(wrong)
     with pytest.raises(InputError, match="planner moves"):
         make(WIFI, movement="all")
+    for which in (LTE, {"id": "iort/Warehouse-v0"}, {"id": "iort/Disaster-v0"}):
+        with pytest.raises(InputError, match="has no argument 'action'"):
+            make(which, action="flat")
 
 
 @pytest.mark.parametrize("which", [WIFI, LTE])

@@ -1,13 +1,12 @@
 """Makes an allocator of an agent that was trained on one of the environments."""
 
-import pkgutil
 from abc import abstractmethod
 from typing import Any, ClassVar
 
 import numpy as np
 
 from iort.allocator import Allocator
-from iort.envs.game import Features
+from iort.envs.game import Features, construct
 from iort.envs.protocols import Codec
 from iort.runtime.setting import access_of
 from iort.scenario.keys import Scenario
@@ -25,7 +24,7 @@ class AgentAllocator(Allocator[Any, Any]):
         super().__init__(scenario, rng)
         given = {"actions": self.actions, "movement": self.movement}
         options = {name: value for name, value in given.items() if value}
-        self._codec: Codec = pkgutil.resolve_name(access_of(scenario).codec)(scenario, **options)
+        self._codec: Codec = construct(access_of(scenario).codec, scenario, **options)
         self.observation_space = self._codec.observation_space
         self.action_space = self._codec.action_space
 

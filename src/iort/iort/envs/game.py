@@ -43,10 +43,22 @@ def make_game(
         raise InputError(f"{loaded.name} is a {loaded.setting} scenario, not a {setting} one.")
     if not access_of(loaded).shared:
         _refuse_waypoints(loaded)
-    game = pkgutil.resolve_name(access_of(loaded).game)(loaded, batch, **options)
+    game = construct(access_of(loaded).game, loaded, batch, **options)
     if reward is None:
         return loaded, game
     return loaded, OwnReward(game, reward, (*batch, len(loaded.fleet.members())))
+
+
+def construct(name: str, scenario: Scenario, *arguments: Any, **options: Any) -> Any:
+    """An access's game or codec. A compiled one has no signature to check `options` against."""
+    try:
+        return pkgutil.resolve_name(name)(scenario, *arguments, **options)
+    except TypeError as error:
+        for option in options:
+            if f"unexpected keyword argument '{option}'" in str(error):
+                reason = f"an environment on {scenario.radio.access} has no argument '{option}'."
+                raise InputError(f"{scenario.name}: {reason}") from None
+        raise
 
 
 def _refuse_waypoints(scenario: Scenario) -> None:

@@ -50,6 +50,7 @@ class FleetParallelEnv(ParallelEnv):
         self.action_spaces = {a: deepcopy(codec.robot_action_space) for a in self.possible_agents}
         self.state_space = codec.observation_space
         self._rng, _ = np_random()
+        self._state: Features | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -58,6 +59,8 @@ class FleetParallelEnv(ParallelEnv):
         return self.action_spaces[agent]
 
     def state(self) -> Features:
+        if self._state is None:
+            raise ResetNeeded("No episode has started. Call reset().")
         return self._state.copy()
 
     def reset(
