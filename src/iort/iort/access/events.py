@@ -1,37 +1,21 @@
-"""Events that change the cells during a run, and the cells as events and robots leave them."""
+"""The cells during a run, as events and the robots that carry them leave them."""
 
 from collections import deque
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
+from iort.access.event_keys import CellEvent
+from iort.access.ofdma_keys import OfdmaScenario
+from iort.access.shared_keys import SharedScenario
 from iort.core.arrays import Floats
 from iort.core.slot import Poses
-from iort.errors import InputError, likely_fix
+from iort.errors import InputError
 from iort.scenario.checking import checked
-from iort.scenario.keys import Scenario
-from iort.scenario.schema import ImpossibleValueError, build, key, schema_of
+from iort.scenario.schema import ImpossibleValueError, build, schema_of
 
-if TYPE_CHECKING:
-    from iort.access.ofdma_keys import OfdmaScenario
-    from iort.access.shared_keys import SharedScenario
-
-MAX_EVENTS = 1000
 _CLOCK_TOLERANCE_S = 1e-9
-
-
-@dataclass(frozen=True, kw_only=True)
-class CellEvent:
-    time_s: float = key("It holds from the first slot at or after this time.", minimum=0)
-    cell: str = key("The name of one of the cells.")
-    action: str = key("The cell stops sending, or starts again.", enum=["fail", "restore"])
-
-    def refuse_unfit(self, scenario: Scenario, prefix: str = "") -> None:
-        names = [cell.name for cell in scenario.cells]
-        if self.cell not in names:
-            reason = f"none is called '{self.cell}'. {likely_fix(self.cell, names)}"
-            raise ImpossibleValueError(f"{prefix}cell", reason)
 
 
 class CellTimeline:
@@ -40,7 +24,7 @@ class CellTimeline:
     event_type: ClassVar[type[CellEvent]] = CellEvent
     position_m: Floats  # [cell, 3]
 
-    def __init__(self, scenario: "SharedScenario | OfdmaScenario") -> None:
+    def __init__(self, scenario: SharedScenario | OfdmaScenario) -> None:
         carriers, robots = scenario.cell_carriers, scenario.fleet.members()
         self.eventful = bool(carriers) or not all(cell.up for cell in scenario.cells)
         self._carried = [(c, r, robots[r].kind == "drone") for c, r in carriers.items()]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from iort.access.events import CellEvent
+from iort.access.event_keys import CellEvent
 from iort.channel.log_distance import PathLoss
 from iort.core.arrays import Floats
 from iort.scenario.keys import Scenario

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from iort.access.events import MAX_EVENTS, CellEvent
+from iort.access.event_keys import MAX_EVENTS, CellEvent
 from iort.access.shared import Airtime, LinkModel, Scheduler
 from iort.access.traffic import MAX_RATE_BPS, QueueKeys, TrafficKeys
 from iort.channel.fading import FadingKeys

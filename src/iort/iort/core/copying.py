@@ -1,6 +1,7 @@
 """Lets `copy.deepcopy` and `pickle` take compiled objects that hold arrays."""
 
 import copyreg
+from typing import Any
 
 import numpy as np
 
@@ -13,4 +14,8 @@ def allow_typed_views() -> None:
     for view in object.__subclasses__():
         if view.__name__ == "memoryview" and view.__module__.startswith("iort."):
             for kind in view.__subclasses__():
-                copyreg.pickle(kind, lambda each: (np.asarray, (each.base,)))
+                copyreg.pickle(kind, _as_array)
+
+
+def _as_array(view: Any) -> tuple[Any, ...]:
+    return np.asarray, (view.base,)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from iort.access.events import CellEvent
+from iort.access.event_keys import CellEvent
 from iort.access.ofdma_keys import OfdmaCell
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import ImpossibleValueError, key

@@ -2,7 +2,8 @@
 
 from typing import Any, cast
 
-from iort.access.events import CellEvent, CellTimeline
+from iort.access.event_keys import CellEvent
+from iort.access.events import CellTimeline
 from iort.access.network import network_of
 from iort.access.ofdma_keys import OfdmaCell
 from iort.disaster.event_keys import Event
@@ -14,11 +15,10 @@ class Timeline(CellTimeline):
 
     event_type = Event
     _scenario: DisasterScenario
-    _cells: dict[str, OfdmaCell]
 
     def __init__(self, scenario: DisasterScenario) -> None:
         super().__init__(scenario)
-        self._first = dict(self._cells)
+        self._first = {cell.name: cell for cell in scenario.cells}
 
     def link_fields(self) -> dict[str, Any]:
         backhaul = {"backhaul_bps_hz": self.network.backhaul_bps_hz} if self.eventful else {}
@@ -26,7 +26,8 @@ class Timeline(CellTimeline):
 
     def _refresh(self) -> None:
         super()._refresh()
-        self.network = network_of(self._scenario, tuple(self._cells.values()))
+        cells = cast(tuple[OfdmaCell, ...], tuple(self._cells.values()))
+        self.network = network_of(self._scenario, cells)
 
     def _outcome(self, event: CellEvent) -> tuple[dict[str, Any], str]:
         event = cast(Event, event)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
-from iort.access.events import MAX_EVENTS
+from iort.access.event_keys import MAX_EVENTS
 from iort.access.ofdma_keys import OfdmaCell, OfdmaKeys, OfdmaScenario
 from iort.channel.fading import FadingKeys
 from iort.channel.log_distance import LogDistanceKeys, PathLoss

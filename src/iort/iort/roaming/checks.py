@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from iort.access.events import CellEvent
+from iort.access.event_keys import CellEvent
 from iort.access.shared_keys import SharedScenario
 from iort.roaming.contract import Observation
 from iort.runtime.cases import AS_GIVEN, ONE_ROBOT, Case

@@ -199,7 +199,7 @@ class ProportionalFair:
             low, high = min(low, self._offset[i]), max(high, self._offset[i] + self._used[i])
         level = (low + high) / 2
         for _ in range(ITERATIONS):
-            excess, slope = -self._blocks, 0
+            excess, slope = -float(self._blocks), 0
             for i in range(self._count):
                 blocks = level - self._offset[i]
                 excess += min(max(blocks, 0.0), self._used[i])

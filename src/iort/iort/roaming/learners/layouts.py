@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from iort.access.events import CellEvent
+from iort.access.event_keys import CellEvent
 from iort.access.shared_keys import SharedScenario
 from iort.roaming.allocators.loads import cell_spacing_m
 from iort.runtime.setting import policies_of
