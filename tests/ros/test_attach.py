@@ -1,4 +1,4 @@
-"""`iort attach` beside a simulator that the test plays, and beside the example's Gazebo."""
+"""`iort attach` beside a simulator that the test plays."""
 
 import csv
 import json
@@ -125,6 +125,8 @@ def test_slots_follow_the_users_clock_whoever_comes_and_goes(start, terminal, io
     assert {"/radio/iort/links", "/radio/iort/markers", "/radio/diagnostics"} <= outputs
     assert all(topic.startswith("/radio/") for topic in outputs)
     assert not [each for each in outputs if re.search("cmd_vel|commands|orders|motion", each)]
+    status = json.loads(iort("status", "--json").stdout)
+    assert status["attached"] and "ghost pose" in [fault["part"] for fault in status["faults"]]
 
     run.process.send_signal(signal.SIGINT)
     summary = run.finish()

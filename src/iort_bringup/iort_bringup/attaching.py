@@ -6,14 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rclpy.exceptions import InvalidNamespaceException
-from rclpy.validate_namespace import validate_namespace
-
 from iort.deployment.checks import refuse_unlocated
-from iort.errors import InputError
 from iort.results.folder import claim_folder
 from iort.runtime.allocators import EXTERNAL
 from iort.scenario.keys import AllocatorChoice, Scenario
+from iort_bringup.namespaces import checked_namespace
 from iort_bringup.rviz import write_rviz
 from iort_bringup.stack import (
     NodeSpec,
@@ -31,7 +28,7 @@ def attached(
     scenario: Scenario, *, namespace: str, sim_time: bool, out: Path | None, record: bool = False
 ) -> Stack:
     """Leaves ROS's domain and discovery as the user has them, since the simulator is there."""
-    namespace = _absolute(namespace)
+    namespace = checked_namespace(namespace) or "/"
     refuse_unlocated(scenario)
     of_radio = {role: each.client == "radio" for role, each in exchanges(scenario).items()}
     notices = policy_notices(scenario, filter(of_radio.get, of_radio), record=record)
@@ -55,12 +52,3 @@ def attached(
     clock = sim_topics.CLOCK.name if sim_time else "the wall clock"
     notices.insert(0, f"Following {clock}, with links on {namespace.rstrip('/')}/iort/links.")
     return Stack(folder, namespace, {}, notices, nodes, start_limit_s=math.inf)
-
-
-def _absolute(namespace: str) -> str:
-    absolute = "/" + namespace.strip("/")
-    try:
-        validate_namespace(absolute)
-    except InvalidNamespaceException:
-        raise InputError(f"namespace: '{namespace}': use letters, digits, _ and /.") from None
-    return absolute

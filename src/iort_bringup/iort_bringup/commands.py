@@ -115,11 +115,12 @@ def robot(scenario: str, name: str, at_start: bool, wifi: str) -> None:
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
-def status(as_json: bool) -> None:
-    """Show a station's robots: armed or not, their links, and any faults."""
+@click.option("--namespace", metavar="NAME", help="Which attached run, if there are several.")
+def status(as_json: bool, namespace: str | None) -> None:
+    """Show the robots of a station or an attached run: their links, arming and faults."""
     from iort_bringup.status import fleet_status, print_status
 
-    print_status(fleet_status(), as_json=as_json)
+    print_status(fleet_status(namespace), as_json=as_json)
 
 
 def _operate(action: str, robot_name: str) -> None:

@@ -15,7 +15,7 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>iort_udp</transport_id></userTransports>
       <builtin>
-        <!-- A peer that drops out of range is not forgotten, so a mended link works at once. -->
+        <!-- A peer that drops out of range is not forgotten, so a restored link works at once. -->
         <discovery_config>
           <leaseDuration><sec>3600</sec></leaseDuration>
           <leaseAnnouncement><sec>1</sec></leaseAnnouncement>

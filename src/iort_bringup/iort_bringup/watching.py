@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 import time
 from contextlib import ExitStack
@@ -15,16 +14,13 @@ from rclpy.node import Node
 from iort.core.interruption import Interruption
 from iort.core.slot import Links
 from iort.deployment.ros_domain import callers_domain
-from iort.errors import InputError
 from iort.results.terminal import LiveTable
 from iort.scenario.loading import from_json
 from iort_bringup.isolation import NAMESPACE, REAL_PROFILE, dds_profile
+from iort_bringup.namespaces import DISCOVERY_S, checked_namespace, only_run
 from iort_ros import topics
 from iort_ros.process import POLL_S, start_ros
 from iort_ros.wire import links_from
-
-_DISCOVERY_S = 1.0  # for any other run to be found, after the first
-_NAMESPACE_PATTERN = "(/[A-Za-z_][A-Za-z0-9_]*)*"
 
 
 class _Watcher(Node):
@@ -35,15 +31,6 @@ class _Watcher(Node):
         self.slots_left = slots or np.inf
         self.joined = False
         self._as_json, self._cleanup = as_json, cleanup
-
-    def runs(self) -> list[str]:
-        """The namespace of each run that has been found. That of a station is empty."""
-        names = (name for name, _ in self.get_topic_names_and_types())
-        ending = f"/{topics.SCENARIO.name}"
-        published = (
-            name for name in names if name.endswith(ending) and self.count_publishers(name)
-        )
-        return sorted(name.removesuffix(ending) for name in published)
 
     def join(self, namespace: str) -> None:
         self.scenario, self._links = topics.SCENARIO.of(namespace), topics.LINKS.of(namespace)
@@ -78,25 +65,18 @@ def _plain(values: np.ndarray) -> Any:
 
 def _find_run(watcher: _Watcher, interrupted: Interruption) -> str:
     """Waits for a run, and returns its namespace. Of several, it takes a simulation."""
-    while not (interrupted or watcher.runs()):
+    while not ((runs := topics.SCENARIO.namespaces(watcher)) or interrupted):
         time.sleep(POLL_S)
-    if NAMESPACE not in watcher.runs():
-        time.sleep(_DISCOVERY_S)
-    runs = watcher.runs()
-    if NAMESPACE in runs or not runs:
-        return NAMESPACE
-    if len(runs) > 1:
-        listed = ", ".join(run or "/" for run in runs)
-        raise InputError(f"There are runs in {listed}. Choose one with --namespace.")
-    return runs[0]
+    if NAMESPACE not in runs:
+        time.sleep(DISCOVERY_S)
+        runs = topics.SCENARIO.namespaces(watcher)
+    return NAMESPACE if NAMESPACE in runs or not runs else only_run(runs)
 
 
 def watch_links(slots: int | None, namespace: str | None, *, as_json: bool) -> int:
     """Ends with the run, after `slots` slots, or on a signal. Returns the exit code."""
     if namespace is not None:
-        namespace = f"/{namespace.strip('/')}".rstrip("/")
-        if not re.fullmatch(_NAMESPACE_PATTERN, namespace):
-            raise InputError(f"namespace: '{namespace}' is not a ROS namespace, such as /sim or /.")
+        namespace = checked_namespace(namespace)
     os.environ.update(dds_profile(REAL_PROFILE))
     print(f"Listening on ROS domain {callers_domain()}.", file=sys.stderr)
     with Interruption() as interrupted, ExitStack() as cleanup:

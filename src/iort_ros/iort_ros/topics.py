@@ -50,7 +50,7 @@ class Topic:
     def subscribe_best_effort(
         self, node: Node, callback: Callable[[Any], object], *, raw: bool = False
     ) -> Any:
-        """Subscribes best-effort: loss stalls nothing, and a mended link replays nothing."""
+        """Subscribes best-effort: loss stalls nothing, and a restored link replays nothing."""
         qos = QoSProfile(depth=self.qos.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         return node.create_subscription(self.type, self.name, callback, qos, raw=raw)
 
@@ -60,6 +60,14 @@ class Topic:
 
     def has_publisher(self, node: Node) -> bool:
         return node.count_publishers(node.resolve_topic_name(self.name)) > 0
+
+    def namespaces(self, node: Node) -> list[str]:
+        """Each in which this topic is published. The root's is empty."""
+        names, ending = (name for name, _ in node.get_topic_names_and_types()), f"/{self.name}"
+        published = (
+            name for name in names if name.endswith(ending) and node.count_publishers(name)
+        )
+        return sorted(name.removesuffix(ending) for name in published)
 
 
 SCENARIO = Topic("iort/scenario", String, LATCHED)
@@ -83,6 +91,8 @@ COVERAGE = {
 TF = Topic("tf", TFMessage, MANY)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, MANY)
 DIAGNOSTICS_PREFIX = "iort: "  # of each status that is ours
+# Only an attached run has it. Each is JSON: the run's time, and what /clock did then.
+CLOCK_EVENTS = Topic("iort/clock_events", String, EVERY_SLOT)
 
 # Every robot has one of each.
 ODOM = Topic("odom", Odometry, RECENT)

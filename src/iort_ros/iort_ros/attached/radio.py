@@ -26,9 +26,6 @@ from iort_ros.radio import RadioNode
 from iort_ros.real.station_node import StationNode
 from iort_ros.wire import to_message
 
-# How the run's time relates to the clock, as JSON: the run's time and a sentence.
-CLOCK_EVENTS = topics.Topic("iort/clock_events", String, topics.EVERY_SLOT)
-
 _TICK_S = 0.01  # between readings of the clock
 _SURVEY_S = 1.0
 _DISCOVERY_S = 2.0  # for robots to be found, so that a start is not a list of faults
@@ -60,7 +57,7 @@ class AttachedRadioNode(RadioNode, StationNode):
         self._own_links = self.own_copy(topics.LINKS).publisher(self)
         self._link_diagnostics = LinkDiagnostics(self)
         self._slot_clock = sim_topics.SLOT_CLOCK.publisher(self)
-        self._clock_events = CLOCK_EVENTS.publisher(self)
+        self._clock_events = topics.CLOCK_EVENTS.publisher(self)
         sim_topics.RECORDED.subscribe(self, self._on_recorded)
         self._commands_robots = refuse_neighbours(self)
         every(self, _TICK_S, self._on_tick)

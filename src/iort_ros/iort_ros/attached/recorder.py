@@ -9,7 +9,6 @@ import numpy as np
 from iort.core.slot import Motion
 from iort.results.events import CLOCK_PART
 from iort_ros import topics
-from iort_ros.attached.radio import CLOCK_EVENTS
 from iort_ros.real.station_node import StationNode
 from iort_ros.recorder import RecorderNode
 from iort_ros.wire import to_message
@@ -27,7 +26,7 @@ class AttachedRecorderNode(RecorderNode, StationNode):
         standstill = Motion.standstill(tuple(each.name for each in self.scenario.fleet.members()))
         self._no_motion = to_message(standstill, topics.MOTION.type, decision_s=math.nan)
         self._clock_jumped = False
-        CLOCK_EVENTS.subscribe(self, self._on_clock_event)
+        topics.CLOCK_EVENTS.subscribe(self, self._on_clock_event)
 
     def _on_clock_event(self, message: Any) -> None:
         time_s, words = json.loads(message.data)
