@@ -1,7 +1,10 @@
-"""How soon urgent messages arrive beside a camera that fills a Wi-Fi uplink.
+"""How soon urgent messages arrive beside a camera that fills a Wi-Fi uplink, and the relay's cost.
 
-scripts/env python benchmarks/relay.py model                  # in simulated time, without ROS
-scripts/env scripts/offline python benchmarks/relay.py ros    # node to node, on the wall clock
+Run it under scripts/offline. It has three parts, of which an argument may choose one:
+
+model  the camera in simulated time, without ROS
+ros    the same from node to node, on the wall clock
+fleet  the relay's processor time, with 5, 100 and 1000 robots
 """
 
 import subprocess
@@ -9,19 +12,23 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from fleets import SIZES
 
 from iort.access.relayed_links import RelayedLinks
 from iort.runtime.allocators import make_allocator
 from iort.runtime.setting import setting_named
 from iort.scenario.loading import load_scenario, to_file_text
+from iort.scenario.relay_keys import MAX_RELAYED_TOPICS
 
-DURATION_S, TARGET_S, MAX_AGE_S = 30, 0.05, 0.1
+SEEDS, DURATION_S, WALL_DURATION_S, FLEET_DURATION_S = 5, 60, 15, 4
+TARGET_S, MAX_AGE_S = 0.05, 0.1
 FRAME_BYTES, FRAME_EVERY_S = 150_000, 0.025  # 48 Mbit/s, on a link that carries 33 alone
 URGENT_BYTES, URGENT_EVERY_S = 76, 0.02
 URGENT = {"command": "to_robot", "alarm": "from_robot"}
@@ -70,7 +77,7 @@ def in_the_model(scenario: Any) -> tuple[dict[str, list[float]], int]:
 
 
 def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
-    """As `in_the_model`, with `iort attach --wall-clock`. It also prints where the age is gained."""
+    """As `in_the_model`, with `iort attach --wall-clock`."""
     import rclpy
     from geometry_msgs.msg import TwistStamped
     from nav_msgs.msg import Odometry
@@ -119,10 +126,11 @@ def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
                 spin(0.1)
             ages_s.clear()
             timer = node.create_timer(URGENT_EVERY_S, send_urgent)
-            spin(DURATION_S)
+            spin(WALL_DURATION_S)
             timer.cancel()
             spin(2 * MAX_AGE_S)
             run.terminate()
+    rclpy.shutdown()
     print(f"As the relay published them, the oldest was {1000 * max(relayed_ages_s):.0f} ms old.")
     return ages_s, sent
 
@@ -140,15 +148,45 @@ def show(case: str, ages_s: dict[str, list[float]], sent: int, duration_s: float
         )
 
 
-def main(where: str) -> None:
-    if where == "ros":
-        show("alone", *under_ros(scenario_with(0)), DURATION_S)
-        return
-    for neighbours in (0, 4):
-        runs = [in_the_model(scenario_with(neighbours, seed)) for seed in range(3)]
+def model() -> None:
+    for neighbours in (0, 1, 4):
+        runs = [in_the_model(scenario_with(neighbours, seed)) for seed in range(SEEDS)]
         ages_s = {topic: [age for ages, _ in runs for age in ages[topic]] for topic in runs[0][0]}
-        show(f"{neighbours} neighbours", ages_s, sum(n for _, n in runs), len(runs) * DURATION_S)
+        show(f"{neighbours} neighbours", ages_s, sum(n for _, n in runs), SEEDS * DURATION_S)
+
+
+def ros() -> None:
+    show("node to node", *under_ros(scenario_with(0)), WALL_DURATION_S)
+
+
+def fleet(sizes: Sequence[int] = SIZES) -> None:
+    """Up to 100 robots each get commands at 20 Hz, and send 2 kB at 10 Hz."""
+    import rclpy
+    from geometry_msgs.msg import TwistStamped
+    from sensor_msgs.msg import CompressedImage
+    from stand_in import StandIn
+
+    command = {"topic": "command", "type": "geometry_msgs/TwistStamped", "direction": "to_robot"}
+    both = [command | {"priority": 1, "max_age_s": MAX_AGE_S}]
+    both += [{"topic": "camera", "type": "sensor_msgs/CompressedImage"}]
+    rclpy.init()
+    for robots in sizes:
+        names = [f"robot_{n}" for n in range(min(robots, MAX_RELAYED_TOPICS // len(both)))]
+        relay = [each | {"robot": name} for name in names for each in both]
+        simulator = StandIn(robots, "odometry", relay=relay)
+        for robot, name in enumerate(names):
+            simulator.publish(f"/remote/{name}/command", TwistStamped(), 50, robot)
+            simulator.publish(f"/{name}/camera", CompressedImage(data=bytes(2000)), 100, robot)
+        cpu_s, pace, _ = simulator.measure(FLEET_DURATION_S)
+        print(
+            f"relay, {robots} robots, {30 * len(names)} messages a second: {cpu_s['relay']:.2f} of "
+            f"a core, and all of iort {sum(cpu_s.values()):.2f}, at {pace:.2f} times real time",
+            flush=True,
+        )
+    rclpy.shutdown()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parts = {"model": model, "ros": ros, "fleet": fleet}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
