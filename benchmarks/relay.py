@@ -121,7 +121,7 @@ def under_ros(scenario: Any) -> tuple[dict[str, list[float]], int]:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "scenario.yaml")).write_text(to_file_text(scenario))
         command = ["iort", "attach", file, "--wall-clock", "--out", Path(folder, "run")]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             while len(ages_s["camera"]) < 50 and run.poll() is None:
                 spin(0.1)
             ages_s.clear()

@@ -1,6 +1,7 @@
 """The example of `iort attach`, in Gazebo."""
 
 import csv
+import json
 import re
 import shutil
 import signal
@@ -46,7 +47,9 @@ def test_iort_takes_few_lines_of_the_example():
     assert len((EXAMPLE / "scenario.yaml").read_text().splitlines()) <= 15
 
 
-def test_the_examples_camera_degrades_stops_and_recovers(start_all, terminal, tmp_path, until):
+def test_the_examples_camera_degrades_stops_and_recovers(
+    start_all, terminal, iort, tmp_path, until
+):
     """Under `ros2 launch` where there is one, and else by the guide's commands."""
     if shutil.which("ros2"):
         start_all(["ros2", "launch", EXAMPLE / "yard.launch.py"])
@@ -69,6 +72,9 @@ def test_the_examples_camera_degrades_stops_and_recovers(start_all, terminal, tm
             for frames, age in seconds
         )
 
+    until(stream, limit_s=240)
+    status = json.loads(iort("status", "--json").stdout)
+    assert status["attached"] and "cell" in status["robots"]["rover"]["link"]
     until(lambda: re.search("F.*ddnn.*F", stream()), limit_s=240)
     drivers = terminal.get_publishers_info_by_topic("/rover/cmd_vel")
     assert [each.node_name for each in drivers] == ["patrol"]

@@ -37,7 +37,7 @@ def test_robots_move_in_gazebo_and_the_radio_uses_their_poses(drives, start, ter
 
 @pytest.mark.parametrize(
     ("victim", "how", "code"),
-    [("iort", signal.SIGINT, 130), ("iort", signal.SIGTERM, 143), ("gazebo", signal.SIGKILL, 1)],
+    [("iort", signal.SIGINT, 130), ("gazebo", signal.SIGKILL, 1)],
 )
 def test_an_end_leaves_no_process_and_keeps_the_results(victim, how, code, start):
     run = start("disaster", "--duration", 600).wait_for_rows(25)
@@ -63,8 +63,8 @@ def test_two_runs_at_once_do_not_hear_each_other(start):
     moving = start("disaster", "--duration", 3, "--seed", 1)
     assert moving.finish()["distance_m"] > 3
     assert "ROS_DOMAIN_ID=1" in moving.output()
-    still.end()
-    assert still.summary()["distance_m"] < 0.05
+    still.process.terminate()
+    assert still.finish(code=143)["distance_m"] < 0.05
     assert still.summary()["refused_slots"] == 0
 
 

@@ -59,9 +59,9 @@ class _Observer(Listener):
 
     def has_everything(self) -> bool:
         names = {each.name for each in self.diagnostics.values()}
-        return bool(names) and all(
-            robot in self.statuses and LINK_PREFIX + robot in names for robot in self.fleet
-        )
+        if not self.fleet:  # an attached run gives every link in one message
+            return any(name.startswith(LINK_PREFIX) for name in names)
+        return all(robot in self.statuses and LINK_PREFIX + robot in names for robot in self.fleet)
 
 
 def fleet_status(namespace: str | None) -> dict[str, Any]:

@@ -31,7 +31,8 @@ class LinkDiagnostics:
 
     def _publish(self) -> None:
         slots, self._slots = self._slots, []
-        if not slots:
+        # The recorder is always one subscriber, and ignores these. A large fleet's are slow to make.
+        if not slots or self._publisher.get_subscription_count() < 2:
             return
         newest = slots[-1][0]
         below = np.sum([~links.qos_met for links, _ in slots], axis=0).tolist()

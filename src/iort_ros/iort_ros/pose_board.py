@@ -20,8 +20,8 @@ class PoseBoard:
 
     def merge(self, poses: Poses) -> None:
         """Raises `ValueError`, and changes nothing, if `poses` makes no sense."""
-        if strangers := set(poses.robot) - self._index.keys():
-            raise ValueError(f"the scenario has no robot called {min(strangers)}")
+        if unknown := set(poses.robot) - self._index.keys():
+            raise ValueError(f"the scenario has no robot called {min(unknown)}")
         rows = [self._index[name] for name in poses.robot]
         given = (poses.position_m, poses.velocity_mps, poses.yaw_rad)
         if [array.shape for array in given] != [(len(rows), 3), (len(rows), 3), (len(rows),)]:

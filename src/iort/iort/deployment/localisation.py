@@ -116,8 +116,8 @@ def tf_frames(robot: Robot, scenario: Scenario) -> list[tuple[str, str]]:
     keys, prefixed = robot.pose, f"{robot.name}/base_link"
     own_topic = keys.topic or f"/{robot.name}/tf"
     if keys.base_frame:
-        namers = sum(each.pose.base_frame == keys.base_frame for each in scenario.fleet.robots)
-        shared = [(_SHARED_TF, keys.base_frame)] if namers == 1 and not keys.topic else []
+        sharing = sum(each.pose.base_frame == keys.base_frame for each in scenario.fleet.robots)
+        shared = [(_SHARED_TF, keys.base_frame)] if sharing == 1 and not keys.topic else []
         return [(own_topic, keys.base_frame), *shared]
     own = [] if own_topic == _SHARED_TF else [(own_topic, "base_link"), (own_topic, prefixed)]
     return own + [(_SHARED_TF, prefixed)] * (keys.topic in (None, _SHARED_TF))

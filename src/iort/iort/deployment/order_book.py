@@ -73,8 +73,8 @@ class OrderBook:
         for action in ACTIONS:
             order, _ = self._pending.get((status.robot, action), (None, 0))
             # An unchanged token is a status from before the stop, which a clear may yet undo.
-            news = order and (action not in ALWAYS_OBEYED or status.token != order.token)
-            if news and confirms(status, action):
+            is_new = order and (action not in ALWAYS_OBEYED or status.token != order.token)
+            if is_new and confirms(status, action):
                 del self._pending[status.robot, action]
 
     def due(self, now_s: float) -> list[PendingOrder]:

@@ -32,7 +32,7 @@ class _Reader(PoseReader):
         subscribe: Subscribe,
         listener: TfListener,
     ) -> None:
-        super().__init__(scenario, robot, clock, subscribe, listener, None)
+        super().__init__(scenario, robot, clock, subscribe, listener)
         self._limits = limits_of(robot, scenario)
         self.may_latch = robot.pose.source == "localiser"
         self.latched: bool | None = None  # None until a latched publisher has been seen

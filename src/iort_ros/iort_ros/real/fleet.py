@@ -43,7 +43,7 @@ class OnBoardFleetNode(ScenarioNode):
     on_board = True
 
     def __init__(self, **options: Any) -> None:
-        # Nothing here may be changed from afar, and its faults travel on diagnostics.
+        # Nothing here may be changed remotely, and its faults travel on diagnostics.
         super().__init__("fleet", start_parameter_services=False, enable_rosout=False, **options)
         self._name = name = self.declare_parameter("robot", "").value
         at_start = self.declare_parameter("at_start", False).value

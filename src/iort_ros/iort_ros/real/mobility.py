@@ -150,9 +150,9 @@ class StationMobilityNode(MobilityNode, StationNode):
 
     def _report(self) -> None:
         now_s, waiting = time.monotonic(), ", ".join(self._book.unconfirmed("stop"))
-        strangers = ", ".join(sorted(self._book.board.robots(now_s) - set(self._book.robots)))
+        unknown = ", ".join(sorted(self._book.board.robots(now_s) - set(self._book.robots)))
         self.health.report("stop", waiting and f"not yet confirmed by {waiting}")
-        self.health.report("fleet", strangers and f"the station's scenario lacks {strangers}")
+        self.health.report("fleet", unknown and f"the station's scenario lacks {unknown}")
         self.health.report("station's state file", self._file.problem, error=True)
         for robot in self._book.robots:
             radio, motion = self._dispatcher.objections(robot, now_s)

@@ -51,7 +51,7 @@ class PoseReader:
         clock: Callable[[], float],
         subscribe: Subscribe,
         listener: TfListener,
-        odometer: Odometer | None,
+        odometer: Odometer | None = None,
     ) -> None:
         name, kind = _SOURCES[robot.pose.source]
         self.topic = Topic(robot.pose.topic or f"/{robot.name}/{name}", kind, _BEST_EFFORT)

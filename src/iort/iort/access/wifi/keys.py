@@ -66,8 +66,8 @@ class WifiRadio(WifiKeys, SharedKeys):
 
 @dataclass(frozen=True, kw_only=True)
 class WifiScenario(SharedScenario):
-    # The voice category has its own queue and the shortest backoff (IEEE 802.11-2020, 10.23.2). It
-    # waits out the frame on the air, and seldom another, so about as long as the longest frame.
+    # The voice access category of 802.11e has its own queue and the shortest backoff. It waits out
+    # the frame on the air, and seldom another, so the longest frame's time errs on the slow side.
     priority_wait_s: ClassVar[float | None] = 5.484e-3
 
     cells: tuple[AccessPoint, ...] = key("The access points.", (), maxItems=MAX_CELLS)
