@@ -2,7 +2,7 @@
 <package format="3">
   <name>iort_ros</name>
   <version>0.2.0</version>
-  <description>The fleet, radio, allocator, mobility and recorder nodes.</description>
+  <description>iort's nodes: for a simulation, an attached run, a station and a robot.</description>
   <maintainer email="maintainers@example.org">iort maintainers</maintainer>
   <license>Apache-2.0</license>
 

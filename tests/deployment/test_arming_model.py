@@ -18,9 +18,9 @@ class World:
         self.scenario, self.rng, self.seed = scenario, random.Random(seed), seed
         self.air, self.now_s, self.stations, self.seen = Air(self.rng), 0.0, {}, Counter()
         self.robot = Robot(scenario, file=f"robot{seed}")
-        # A lineage is a station and its restarts after crashes.
-        self.lineage = {"first": object(), "second": object()}
-        self.asked_s = {}  # when the operator last asked each lineage to arm
+        # A station keeps its identity when it restarts after a crash.
+        self.identity = {"first": object(), "second": object()}
+        self.asked_s = {}  # when the operator last asked each identity to arm
         self.armed_under, self.latched = None, False
         self.revoked_s = self.drove_s = -math.inf
         self.command, self.taken = None, set()
@@ -34,11 +34,11 @@ class World:
             if event == "end":
                 station.book.end()
                 self.send(name, station.messages(self.now_s, ended=True))
-                self.lineage[name] = object()
+                self.identity[name] = object()
             self.stations.pop(name).file.close()
         elif event in ("arm_motion", "clear", "stop", "disarm") and station:
             if station.book.give(event, ROBOT, self.now_s)[0] and event == "arm_motion":
-                self.asked_s[self.lineage[name]] = self.now_s
+                self.asked_s[self.identity[name]] = self.now_s
         elif event == "direct":
             self.send(name, [SimpleNamespace(robot="", action=rng.choice(["stop", "disarm"]))])
         elif event == "replay":
@@ -55,7 +55,7 @@ class World:
 
     def send(self, name, messages):
         for message in messages:
-            message.sent_s, message.lineage = self.now_s, self.lineage[name]
+            message.sent_s, message.identity = self.now_s, self.identity[name]
             self.air.send(message, self.now_s)
 
     def revoke(self):
@@ -68,7 +68,7 @@ class World:
             return
         action, was_armed = getattr(message, "action", ""), self.robot.arming.motion_armed
         taken = self.robot.receive(message, self.now_s)
-        ended = getattr(message, "ended", False) and message.lineage is self.armed_under
+        ended = getattr(message, "ended", False) and message.identity is self.armed_under
         if action in ("stop", "disarm") or ended:
             self.latched |= action == "stop"
             self.revoke()
@@ -76,14 +76,14 @@ class World:
             assert message.sent_s >= self.revoked_s and self.now_s - message.sent_s < 2
             self.latched = False
         elif action == "arm_motion" and taken and self.robot.arming.motion_armed:
-            asked_s = self.asked_s[message.lineage]
+            asked_s = self.asked_s[message.identity]
             assert asked_s >= self.revoked_s and self.now_s - asked_s < 2 and not self.latched
-            assert not was_armed or self.armed_under is message.lineage or self.expired()
-            self.armed_under, self.drove_s = message.lineage, self.now_s
+            assert not was_armed or self.armed_under is message.identity or self.expired()
+            self.armed_under, self.drove_s = message.identity, self.now_s
         elif not action and taken:
             assert id(message) not in self.taken and self.now_s - message.sent_s < 1
             self.taken.add(id(message))
-            self.command = (message.lineage, self.now_s)
+            self.command = (message.identity, self.now_s)
         self.seen["ignored"] += not taken
 
     def expired(self):
@@ -103,8 +103,8 @@ class World:
         for message in self.air.arrivals(self.now_s):
             self.deliver(message)
         if self.robot.drives(self.now_s):
-            lineage, received_s = self.command
-            assert lineage is self.armed_under and not self.latched and not self.expired()
+            identity, received_s = self.command
+            assert identity is self.armed_under and not self.latched and not self.expired()
             assert self.now_s - received_s <= COMMAND_TIMEOUT_S + 1e-6
             self.drove_s = self.now_s
             self.seen["driven"] += 1

@@ -40,8 +40,8 @@ def drive(scenario, seed, duration_s, noise_m, failure=None, sluggish=False):
         still = {"time_s": 0, "robot": ("a",), "velocity_mps": 0 * position_m}
         pose = Poses(**still, position_m=position_m, yaw_rad=np.array([read_rad]))
         pilot = pilot or Pilot(robot, scenario, pose)
-        wish = np.array([0.3, 0, 0]), np.array([target_m.real, target_m.imag, 0])
-        watchdog.command(command := pilot.command(pose, *wish), now_s)
+        desired = np.array([0.3, 0, 0]), np.array([target_m.real, target_m.imag, 0])
+        watchdog.command(command := pilot.command(pose, *desired), now_s)
         late.append(np.array(command[::2]))
         speeds = speeds + (late.popleft() * 0.8 - speeds) / 6 if sluggish else late.popleft()
         place_m += cmath.rect(speeds[0] * PERIOD_S, yaw_rad)

@@ -75,8 +75,8 @@ def work_the_lab(scenario, seed, duration_s, *, at_random=False, silent_after_s=
                 answer = Moves.by_cost(rng.random((4, 5))) if at_random else planner.allocate(floor)
             motion = mobility.close(answer)
         for row in np.flatnonzero((age_s == 0) & [robot.motion == "iort" for robot in robots]):
-            wish = (motion.velocity_mps[row], motion.target_m[row])
-            forward, _, turn = pilots[row].command(alone(row), *wish)
+            desired = (motion.velocity_mps[row], motion.target_m[row])
+            forward, _, turn = pilots[row].command(alone(row), *desired)
             watchdogs[row].observe(complex(*seen_m[row, :2]), yaw_rad[row], tick * PERIOD_S)
             watchdogs[row].command((forward, 0, turn), tick * PERIOD_S)
             assert tick % 10 or not watchdogs[row].frozen()

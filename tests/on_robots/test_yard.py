@@ -210,10 +210,10 @@ def test_a_failing_allocator_is_replaced_until_it_is_well(site):
     assert summary["faults"]["allocator"] >= 6
     assert summary["refused_slots"] >= 9 and summary["late_slots"] >= 9
     for _, rows in groupby(site.rows(), lambda row: row["time_s"]):
-        seats = [(row["cell"], row["subchannel"], float(row["power_w"])) for row in rows]
-        assert len({seat[:2] for seat in seats}) == len(seats)
-        assert all(cell != "-1" for cell, _, _ in seats)
-        assert all(0 < sum(w for c, _, w in seats if c == cell) < 0.2512 for cell, _, _ in seats)
+        used = [(row["cell"], row["subchannel"], float(row["power_w"])) for row in rows]
+        assert len({each[:2] for each in used}) == len(used)
+        assert all(cell != "-1" for cell, _, _ in used)
+        assert all(0 < sum(w for c, _, w in used if c == cell) < 0.2512 for cell, _, _ in used)
 
 
 def test_it_goes_on_through_packet_loss(site):

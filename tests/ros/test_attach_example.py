@@ -112,9 +112,8 @@ def test_slots_follow_gazebo_at_half_and_twice_real_time_and_across_pauses(
         ask("control", control)
         started_s, before = time.monotonic(), times_s()
         run.wait_until(lambda: times_s()[-1:] >= [time_s])
-        print(
-            f"{pace} asked: {(time_s - max(before, default=0)) / (time.monotonic() - started_s):.2f}"
-        )
+        reached = (time_s - max(before, default=0)) / (time.monotonic() - started_s)
+        print(f"{reached:.2f} times real time, where {pace} was asked")
         time.sleep(0.5)  # paused
         return times_s()
 

@@ -28,7 +28,7 @@ def assignments(keys):
     ("setting", "allocator"), [("disaster", "nearest"), ("warehouse", "shortest")]
 )
 def test_in_gazebo_two_robots_pass_one_door_and_touch_no_wall(start, tmp_path, setting, allocator):
-    keys = drawn.crossing_pair(setting, drawn.save(tmp_path)) | {"gazebo.real_time_factor": 2}
+    keys = drawn.crossing_pair(setting, drawn.save(tmp_path)) | {"gazebo.real_time_factor": 0}
     run = start(setting, "--allocator", allocator, "--duration", 400, *assignments(keys))
     run.wait_for_rows(2)
 

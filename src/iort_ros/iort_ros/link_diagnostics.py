@@ -31,7 +31,7 @@ class LinkDiagnostics:
 
     def _publish(self) -> None:
         slots, self._slots = self._slots, []
-        # The recorder is always one subscriber, and ignores these. A large fleet's are slow to make.
+        # One subscriber is the recorder, which ignores these. A large fleet's are slow to make.
         if not slots or self._publisher.get_subscription_count() < 2:
             return
         newest = slots[-1][0]
