@@ -97,7 +97,7 @@ class Replay:
 
     def _sample(self, frame: int, links: Links, motion: Motion, cause: Ints) -> None:
         goal_m = None if motion.goal_m is None else motion.goal_m[:, :2]
-        values = {name: getattr(links, name, None) for name in _SAMPLED}
+        values: dict[str, Any] = {name: getattr(links, name, None) for name in _SAMPLED}
         values |= {"position_m": links.known_position_m, "goal_m": goal_m, "cause": cause}
         self._samples = self._samples or {
             name: np.zeros((self._room, *np.shape(values[name])), kind)
@@ -117,7 +117,9 @@ class Replay:
             "refused": (faults != LATE) & (faults != ""),
             "handovers": np.array([self._handovers.left(cell) for cell in slots["cell"]]) >= 0,
             "slots_below_qos": cause >= 0,
-            "slots_by_cause": sum_by_index(cause >= 0, cause, len(self._diagnosis.causes)),
+            "slots_by_cause": sum_by_index(
+                np.ones(cause.shape), cause, len(self._diagnosis.causes)
+            ),
             "load": self._diagnosis.load(slots),
         }
         if isinstance(slots.links[0], SharedLinks):

@@ -35,5 +35,5 @@ def with_traffic(links: Links, column: Mapping[str, Floats], cells: int) -> Link
     load = np.full(cells + 1, np.nan)  # the last is for cell -1
     load[links.cell] = column["cell_load"]
     rssi_dbm = np.nan_to_num(column["rssi_dbm"], nan=-np.inf)
-    fields = vars(links) | {"airtime": 1 - column["away_share"]}
+    fields: dict[str, Any] = vars(links) | {"airtime": 1 - column["away_share"]}
     return SharedLinks(**fields, **each_way, rssi_dbm=rssi_dbm, cell_load=load[:-1])

@@ -71,7 +71,8 @@ class Recording:
         slot = np.round((times_s - outage.start_s) / slot_s)
         main = self.frames["cause"][:, outage.robot] == np.argmax(outage.slots_by_cause)
         shown = np.flatnonzero((slot >= 0) & (slot < outage.slots) & main)
-        return self.times_s[shown[0] if len(shown) else max(0, np.count_nonzero(slot <= 0) - 1)]
+        counting = max(0, int(np.count_nonzero(slot <= 0)) - 1)
+        return self.times_s[shown[0] if len(shown) else counting]
 
 
 def _event(row: dict[str, str]) -> Event:
