@@ -83,7 +83,7 @@ def test_the_examples_camera_degrades_stops_and_recovers(
     assert {row["qos_met"] for row in rows if float(row["x_m"]) > 17} == {"0"}
 
 
-def test_slots_follow_gazebo_at_half_and_twice_real_time_and_across_pauses(
+def test_slots_follow_gazebo_at_half_and_over_twice_real_time_and_across_pauses(
     start_all, start, tmp_path, until
 ):
     """With `-s`, it prints the speeds that Gazebo reached."""
@@ -123,6 +123,6 @@ def test_slots_follow_gazebo_at_half_and_twice_real_time_and_across_pauses(
     run.wait_until(lambda: "/clock reads 0.000 s" in run.output())
     first = round(10 * run_to(1, 0.5)[0])  # the first slot that had a pose
     assert first <= 5
-    assert run_to(7, 2) == pytest.approx([slot / 10 for slot in range(first, 71)])
+    assert run_to(7, 2.5) == pytest.approx([slot / 10 for slot in range(first, 71)])
     run.end()
     assert run.summary()["slots"] == 71
