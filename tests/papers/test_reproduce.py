@@ -104,6 +104,9 @@ def test_the_quick_budget_draws_every_figure_and_refutes_nothing(paper, figures,
         points = list(csv.DictReader((out / figure["data"]).read_text().splitlines()))
         assert points and np.isfinite([float(point["y"]) for point in points]).all()
     assert (out / "report.html").read_text().count("<img ") == len(content["figures"])
+    inconclusive = sum(claim["verdict"] == INCONCLUSIVE for claim in content["claims"])
+    for text in (result.output, (out / "report.html").read_text()):
+        assert f"claims: inconclusive {inconclusive}" in text
     assert not [c for c in content["claims"] if "DQN" in c["claim"] and c["verdict"] == FAILS]
     again = CliRunner().invoke(main, list(map(str, command)))
     assert (again.exit_code, "already holds" in again.output) == (2, True)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections import Counter
 from pathlib import Path
 
 from iort.results.comparison import comparison_text
@@ -37,10 +38,15 @@ def write_reproduction_report(folder: Path) -> Path:
     return write_page(
         folder,
         f"The {reproduction['paper']} paper, reproduced",
-        f"At the {reproduction['budget']} budget.",
+        f"At the {reproduction['budget']} budget. {verdict_counts(reproduction['claims'])}",
         *(_section(each["title"], each["rows"]) for each in tables if each["rows"]),
         *(_figure(folder, figure) for figure in reproduction["figures"]),
     )
+
+
+def verdict_counts(claims: list[dict[str, str]]) -> str:
+    counts = Counter(claim["verdict"] for claim in claims).most_common()
+    return f"Verdicts on {len(claims)} claims: " + ", ".join(f"{v} {n}" for v, n in counts) + "."
 
 
 def _section(title: str, rows: list[dict[str, object]]) -> Html:

@@ -15,7 +15,7 @@ from iort.core.version import __version__
 from iort.results.charts import band, chart
 from iort.results.comparison import plain_console
 from iort.results.folder import REPRODUCTION_FILE
-from iort.results.report.study import write_reproduction_report
+from iort.results.report.study import verdict_counts, write_reproduction_report
 from iort.results.tables import write_csv
 from iort.studies.reproduction.verdicts import Finding
 
@@ -82,3 +82,4 @@ class Report:
             for row in rows:
                 table.add_row(*map(str, row.values()))
             console.print(table)
+        console.print(verdict_counts(self._claims))
