@@ -178,6 +178,38 @@ def test_what_was_done_to_a_scenario_is_named_as_the_main_cause(preset, keys, ca
     assert data["causes"][data["occurring_causes"][0]]["name"] == cause
 
 
+def jammed_in_bursts(deadline_s):
+    """`edge` is held on a far cell, and loses its downlink whenever the cell beside it sends."""
+    cells = [{"name": "far", "x_m": -200, "y_m": 0}, {"name": "near", "x_m": 100, "y_m": 0}]
+    cells = [cell | {"channel": 640_001} for cell in cells]
+    robots = [{"name": "edge", "start_m": [50, 0]}, {"name": "loud", "start_m": [110, 0]}]
+    robots[1]["traffic"] = {"downlink_bps": 3e5}
+    cells[0]["offset_db"], cells[1]["offset_db"], cells[1]["power_dbm"] = 24, -24, 45
+    keys = {
+        "radio.access": "cellular",
+        "cells": cells,
+        "site.ruins": [],
+        "fleet": {"size": 2, "robots": robots},
+        "mobility.speed_kmh": 0,
+        "traffic": {"uplink_bps": 0, "downlink_bps": 1e6, "deadline_s": deadline_s},
+        "allocator.name": "a3",
+        "duration_s": 4,
+    }
+    return load_scenario("disaster", keys)
+
+
+def test_a_robot_whose_packets_pass_between_bursts_of_interference_is_at_qos(reported):
+    frames = reported(jammed_in_bursts(0.15))["frames"]
+    assert frames["cell"][-1].tolist() == [0, 1] and (frames["subchannel"] == 640_001).all()
+    assert (frames["cause"][10:] == -1).all()
+
+
+def test_a_backhaul_that_has_no_limit_is_not_blamed(reported):
+    data = reported(jammed_in_bursts(0.02))
+    named = {data["causes"][cause]["name"] for cause in data["occurring_causes"]}
+    assert "unsteady link" in named and "backhaul" not in named
+
+
 @pytest.mark.parametrize("block", [1, 7, 200])
 def test_the_longest_outages_are_found_however_the_slots_come(block):
     rng = np.random.default_rng(0)

@@ -28,6 +28,7 @@ _FLOATS = (
 )
 _INDICES = ("cell", "subchannel", "interferer", "qos_met", "cause")
 _SAMPLED = {"time_s": "f8"} | dict.fromkeys(_FLOATS, "f4") | dict.fromkeys(_INDICES, "i2")
+_SAMPLED["subchannel"] = "i4"  # a cellular carrier's number has up to seven digits
 
 
 class Replay:

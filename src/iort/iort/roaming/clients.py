@@ -125,8 +125,9 @@ class Clients:
                 real[3, robot] = phy_bps[robot, 0] / self._bandwidth_hz[own]
                 real[4, robot], real[5, robot] = sent_w[robot], 1.0
             # Packets that wait with no link are not arriving in time, whatever their deadline.
+            # A cell's rate is that of the slot's last frame, so one that delivered had a link.
             for way in range(2):
-                if phy_bps[robot, way] == 0 and backlog_bits[robot, way] > 0:
+                if phy_bps[robot, way] == goodput_bps[robot, way] == 0 < backlog_bits[robot, way]:
                     met[robot] = False
         return ints[0], {
             "cell": self.cell,

@@ -7,7 +7,7 @@
 The last two count only while there is no air to spare. If nothing counts, and the robot
 delivered as much as it offered, the cause is the backlog from earlier slots. To explain a loss that
 must be more than half a slot's traffic. Otherwise the packets were held up with the air free, which
-on Wi-Fi is done by collisions and on cellular by the backhaul.
+on Wi-Fi is done by collisions, and on cellular by the backhaul or by a link that comes and goes.
 """
 
 import numpy as np
@@ -31,6 +31,9 @@ BACKLOG = Cause("backlog", "It was clearing packets that had queued in earlier s
 COLLISIONS = Cause("frame collisions", "There was air to spare, but its frames failed or waited.")
 BACKHAUL = Cause("backhaul", "There was air to spare, which points to its cell's backhaul.")
 INTERFERENCE = Cause("interference", "Its link was slow, with more interference than noise.")
+UNSTEADY = Cause(
+    "unsteady link", "There was air and backhaul to spare, but its link came and went."
+)
 UNMEASURED = Cause("not measured", "It lost packets or was late. Its radio does not report why.")
 
 _SHARED = (NO_CELL, UNMEASURED, NO_LINK, ROAM, SCAN, SLOW_LINK, BUSY_CELL, BACKLOG)
@@ -96,17 +99,29 @@ class WifiDiagnosis(SharedDiagnosis):
 
 
 class CellularDiagnosis(SharedDiagnosis):
-    causes = (*_SHARED, BACKHAUL, INTERFERENCE)
+    causes = (*_SHARED, BACKHAUL, INTERFERENCE, UNSTEADY)
 
     def __init__(self, scenario: CellularScenario) -> None:
         super().__init__(scenario)
         carrier = Carrier(scenario.radio)
         self._noise_w = carrier.noise_w[UP] * carrier.blocks
+        # [cell] The rows do not hold a carried cell's limit, which may be as low as 0.
+        self._backhaul_bps = np.array([cell.backhaul_bps for cell in scenario.cells], float)
+        for cell in np.flatnonzero(np.isnan(self._backhaul_bps)):
+            self._backhaul_bps[cell] = 0 if cell in scenario.cell_carriers else np.inf
 
     def sizes(self, slots: Slots) -> dict[Cause, Floats]:
         sizes, loud = super().sizes(slots), slots["interference_w"] > self._noise_w
         return sizes | {
-            BACKHAUL: np.zeros(loud.shape),
+            BACKHAUL: np.where(self._strains_backhaul(slots), 0.0, np.nan),
             INTERFERENCE: np.where(loud, sizes[SLOW_LINK], np.nan),
             SLOW_LINK: np.where(loud, np.nan, sizes[SLOW_LINK]),
+            UNSTEADY: np.zeros(loud.shape),
         }
+
+    def _strains_backhaul(self, slots: Slots) -> Bools:
+        """[slot, robot]: whether its cell delivered half of its backhaul's limit, to a packet."""
+        cell = slots["cell"]
+        place = np.arange(len(cell))[:, None] * len(self.loaded) + np.maximum(cell, 0)
+        carried_bps = np.bincount(place.ravel(), slots["throughput_bps"].ravel())[place]
+        return carried_bps + self._packet_bps >= self._backhaul_bps[cell] / 2

@@ -25,7 +25,7 @@ class BaseStation(SharedCell):
         "The number of its carrier. Cells with the same number interfere.",
         0,
         minimum=0,
-        maximum=30000,
+        maximum=3_279_165,  # so that it may be the carrier's real number, in LTE or NR
     )
     offset_db: float = key(
         "Its cell individual offset, which a3 adds to its level.", 0.0, minimum=-24, maximum=24
