@@ -11,8 +11,10 @@ import pytest
 
 import iort
 from iort.results.folder import claim_folder
+from iort.results.metrics import METRICS
 from iort.results.recorder import Recorder
 from iort.results.report.rebuilding import rebuild
+from iort.results.report.story import comparison
 from iort.runtime.loop import run_slots
 from iort.scenario.loading import load_scenario
 
@@ -31,7 +33,7 @@ def test_the_opening_compares_the_run_and_names_the_worst_of_it(tmp_path):
     assert f"did {verdict} in waiting time ({ours:.2f} against {theirs:.2f} s)" in words
 
     below, names = ~run.links["qos_met"].reshape(300, -1), run.links["robot"]
-    assert f"(QoS) {100 * below.mean():.0f} % of the time" in words
+    assert f"(QoS) {100 * below.mean():.2f} % of the time" in words
     assert f"The worst link was that of {names[below.sum(axis=0).argmax()]}," in words
     counts = below.sum(axis=1)
     assert f"at {counts.argmax() / 10:g} s, with {counts.max()} robots below QoS" in words
@@ -39,6 +41,15 @@ def test_the_opening_compares_the_run_and_names_the_worst_of_it(tmp_path):
     assert float(length_s) == pytest.approx(run.summary["longest_outage_s"])
     first, slots = round(10 * float(start_s)), round(10 * float(length_s))
     assert below[first : first + slots, list(names).index(name)].all()
+
+
+def test_a_small_difference_on_one_seed_is_not_called_better():
+    shown = [each for each in METRICS if each.key in ("uplink_delay_p99_s", "qos_share")]
+    ours = {"allocator": "mine", "uplink_delay_p99_s": 0.01593, "qos_share": 0.99}
+    theirs = {"allocator": "a3", "uplink_delay_p99_s": 0.01625, "qos_share": 0.97}
+    words = comparison(shown, ours, theirs)
+    assert "better in robots at QoS (99.00 against 97.00 %)." in words
+    assert "about the same in 99th percentile uplink delay (15.93 against 16.25 ms)" in words
 
 
 def test_a_run_that_was_cut_short_says_so_and_its_rows_give_the_same_causes(tmp_path, report_data):

@@ -1,10 +1,12 @@
 """How the metrics of `summary.json` are shown, in the terminal, reports and evaluations."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 OWN_PREFIX = "own_"  # starts the key of a user's metric, so that it can replace no other
 HIGHER, LOWER = 1, -1
+_ALIKE_SHARE = 0.03  # one seed's values that are this near say nothing about their allocators
 
 
 class Metric(NamedTuple):
@@ -19,8 +21,10 @@ class Metric(NamedTuple):
         return {HIGHER: "higher is better", LOWER: "lower is better", 0: ""}[self.better]
 
     def verdict(self, value: float, other: float) -> int:
-        """1 if `value` is the better, and -1 if the worse. It is 0 if they are shown alike."""
-        alike = self.text(value) == self.text(other)
+        """1 if `value` is the better, and -1 if the worse. It is 0 if they are about the same."""
+        # 99 % against 97 % of robots at QoS is a third of the outages, so shares are exempt.
+        near = self.unit != "%" and math.isclose(value, other, rel_tol=_ALIKE_SHARE)
+        alike = near or self.text(value) == self.text(other)
         return 0 if alike else self.better if value > other else -self.better
 
     def with_unit(self, value: float) -> str:

@@ -38,8 +38,8 @@ def legend(site: SiteView) -> dict[str, list[Key]]:
     load = [Key("hoop", palette.CELL_LOAD, "share of its air in use")] * site.shows_cell_load
     return sections | {
         "Cells": [
-            Key("hexagon", palette.CELL_ON, "on"),
-            Key("frame", palette.CELL_OFF, "off"),
+            Key("hexagon", palette.CELL_ON, "serves robots"),
+            Key("frame", palette.CELL_OFF, "serves none"),
             *load,
             Key("dashes", palette.HANDOVER, "just left, in a handover"),
         ]

@@ -23,10 +23,10 @@ def comparison(headlines: list[Metric], summary: dict[str, Any], baseline: dict[
     for metric in headlines:
         ours, theirs = summary[metric.key], baseline.get(metric.key)
         if theirs is not None and metric.better:
-            verdict = metric.verdict(ours, theirs)
-            values = f"{metric.text(ours)} against " * bool(verdict) + metric.with_unit(theirs)
-            verdicts[verdict].append(f"{phrase(metric.label)} ({values})")
-    words = {1: "did better in", -1: "did worse in", 0: "did the same in"}
+            differs = metric.text(ours) != metric.text(theirs)
+            values = f"{metric.text(ours)} against " * differs + metric.with_unit(theirs)
+            verdicts[metric.verdict(ours, theirs)].append(f"{phrase(metric.label)} ({values})")
+    words = {1: "did better in", -1: "did worse in", 0: "did about the same in"}
     clauses = [f"{words[key]} {in_words(each)}" for key, each in verdicts.items() if each]
     against = f"Against the baseline {baseline['allocator']}, {summary['allocator']} "
     return against + ". It ".join(clauses) + "."
@@ -88,7 +88,7 @@ def _time_below_qos(run: Recording) -> Html:
     limits = [] if run.real_robots else network_notices(run.scenario)  # those are the model's
     return tag(
         "p",
-        f"Robots were below their quality of service (QoS) {_percent(run.below_qos_share)} of ",
+        f"Robots were below their quality of service (QoS) {_as_metric(run.below_qos_share)} of ",
         f"the time. The main cause{'s were' if len(causes) > 1 else ' was'} ",
         *listed(causes),
         " ".join([".", *limits]),
@@ -161,6 +161,12 @@ def _percent(share: float) -> str:
     least = min(share, 10 * (1 - share))
     places = max(0, -math.floor(math.log10(least)) - 1) if least else 0
     return f"{100 * share:.{places}f}\N{NO-BREAK SPACE}%"
+
+
+def _as_metric(share: float) -> str:
+    """With the decimals of the metrics around it, unless they would round it to 0 or to 100."""
+    text = f"{100 * share:.2f}"
+    return f"{text}\N{NO-BREAK SPACE}%" if 0 < float(text) < 100 else _percent(share)
 
 
 def _to_outage(run: Recording, outage: Outage, text: str) -> Html:
