@@ -18,9 +18,11 @@ from iort.channel.shadowing import Shadowing
 from iort.channel.three_gpp_laws import FACTORIES, Geometry, Law, UrbanMacro, UrbanMicro
 from iort.core.arrays import Bools, Floats
 from iort.core.units import from_db
+from iort.errors import InputError
 from iort.scenario.keys import Scenario
 
 _HIGHEST_MAST_M = 35.0  # in either report; a cell above this is the aerial end of its links
+_CARRIERS_GHZ = (0.5, 100)  # the range of TR 38.901
 
 
 class ThreeGpp(Channel):
@@ -32,6 +34,11 @@ class ThreeGpp(Channel):
         self._carrier_ghz = (
             np.array([c.carrier_hz or radio.carrier_hz for c in scenario.cells]) / 1e9
         )
+        if (self._carrier_ghz != self._carrier_ghz.clip(*_CARRIERS_GHZ)).any():
+            raise InputError(
+                f"radio.carrier_hz: {radio.channel} holds from 0.5 to 100 GHz, not at "
+                f"{radio.carrier_hz:g} Hz. Write 3.5 GHz as 3.5e9."
+            )
         self._mast_m = np.array([0 if c.z_m else self._law.cell_height_m for c in scenario.cells])
         self._fields: list[Shadowing] = []
 

@@ -1,4 +1,4 @@
-"""What a shared network cannot give, which would look like the allocator's fault."""
+"""What a shared network cannot give, and keys that look mistaken. Neither is a policy's fault."""
 
 import pkgutil
 from collections.abc import Iterator
@@ -7,12 +7,16 @@ import numpy as np
 
 from iort.access.lone_link import CellState
 from iort.access.shared_keys import SharedScenario
+from iort.access.wifi.keys import FREE_SPACE_DB, WifiScenario
 from iort.runtime.coverage import Coverage
 from iort.runtime.setting import access_of, setting_named
 
+_LEAST_SLOPE_DB = 10.0  # half of free space's, and more than any exponent
+
 
 def notices(scenario: SharedScenario) -> list[str]:
-    return [*_about_coverage(scenario), *_about_capacity(scenario)]
+    topics = _about_coverage, _about_capacity, _about_traffic, _about_path_loss
+    return [notice for about in topics for notice in about(scenario)]
 
 
 def _about_coverage(scenario: SharedScenario) -> Iterator[str]:
@@ -32,4 +36,37 @@ def _about_capacity(scenario: SharedScenario) -> Iterator[str]:
         yield (
             f"The robots offer {most:.3g} times what the cells carry at their highest rates, so "
             "any allocator loses packets. Lower the traffic, or add cells."
+        )
+
+
+def _about_traffic(scenario: SharedScenario) -> Iterator[str]:
+    traffic, queue = scenario.robot_traffic(), scenario.radio.queue
+    for name in ("uplink_bps", "downlink_bps"):
+        rates_bps = [rate_bps for each in traffic if (rate_bps := getattr(each, name))]
+        if rates_bps and (gap_s := 8 * queue.packet_bytes / min(rates_bps)) > 60:
+            yield (
+                f"{name} is in bit/s, so {min(rates_bps):g} is a packet every {gap_s:,.0f} s. "
+                "Write 2 Mbit/s as 2e6."
+            )
+    if (deadline_s := max(each.deadline_s or 0 for each in traffic)) > queue.max_age_s:
+        yield (
+            f"A deadline_s of {deadline_s:g} s is never reached, since packets are dropped after "
+            f"radio.queue.max_age_s, {queue.max_age_s:g} s."
+        )
+
+
+def _about_path_loss(scenario: SharedScenario) -> Iterator[str]:
+    law = scenario.radio.path_loss
+    if scenario.radio.channel.lower() != "log_distance":
+        return
+    if 0 < law.slope_db < _LEAST_SLOPE_DB:
+        yield (
+            f"radio.path_loss.slope_db is ten times the exponent, so {law.slope_db:g} loses far "
+            "less than free space, which has 20."
+        )
+    at_2_4_ghz = isinstance(scenario, WifiScenario) and 2.4 in {c.band_ghz for c in scenario.cells}
+    if at_2_4_ghz and law.intercept_db == FREE_SPACE_DB[5]:
+        yield (
+            "The 2.4 GHz access points have the path loss of 5 GHz, which is "
+            f"{FREE_SPACE_DB[5] - FREE_SPACE_DB[2.4]:.1f} dB too much. See radio.path_loss."
         )

@@ -104,7 +104,8 @@ def _explained(error: ValidationError) -> ImpossibleValueError:
     if rule == "required":
         return ImpossibleValueError(where, f"{error.message}. Add it.")
     if rule == "enum":
-        fix = likely_fix(str(error.instance), map(str, schema["enum"]))
+        spelt = error.instance if isinstance(error.instance, str) else ""  # 50 is no typo for 5
+        fix = likely_fix(spelt, map(str, schema["enum"]))
         return ImpossibleValueError(where, f"{got} is not a choice. {fix}")
     if rule == "pattern":
         form = "a topic such as /robot/odom" if schema["pattern"].startswith("^(/") else _NAME_WORDS

@@ -74,6 +74,11 @@ class Scenario:
         maxItems=MAX_RELAYED_TOPICS,
     )
 
+    @classmethod
+    def defaults_given(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that depend on a file's other keys, which have been checked."""
+        return {}
+
     if TYPE_CHECKING:  # a key in one setting, and derived in another
 
         @property

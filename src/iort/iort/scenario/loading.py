@@ -102,7 +102,7 @@ def load_scenario(
     if merged.get("site", {}).get("map"):
         merged["radio"] = walls | merged.get("radio", {})
     with errors_from(layers[-1].origin):
-        scenario = build(kind, merged)
+        scenario = build(kind, _merged(kind.defaults_given(merged), merged))
         if not on_board:
             scenario.refuse_unworkable()
     if scenario.radio.channel.lower() == "radio_map" and not on_board:

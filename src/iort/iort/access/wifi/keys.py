@@ -1,8 +1,9 @@
 """The scenario keys of `radio.access: wifi`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from iort.scenario.schema import ImpossibleValueError, key
 from iort.scenario.sections import LEVEL, MAX_CELLS, WALL_LOSS_DB
 
 MAX_WIFI_ROBOTS = 2000  # memory and time grow with the square of it
+FREE_SPACE_DB = {2.4: 40.0, 5: 46.7}  # at 1 m, by the band in GHz
 _BSSID = r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}"
 
 
@@ -45,7 +47,12 @@ class AccessPoint(ChannelKeys, SharedCell):
 
 @dataclass(frozen=True, kw_only=True)
 class IndoorPathLoss(PathLoss):
-    intercept_db: float = key("Loss at the reference distance: free space at 5 GHz.", 46.7, **LEVEL)
+    intercept_db: float = key(
+        "Loss at the reference distance: free space at 5 GHz. If every access point is at 2.4 GHz, "
+        "the default is 40.",
+        FREE_SPACE_DB[5],
+        **LEVEL,
+    )
     slope_db: float = key("Further loss for each tenfold distance.", 22.0, minimum=0, maximum=100)
 
 
@@ -72,6 +79,12 @@ class WifiScenario(SharedScenario):
 
     cells: tuple[AccessPoint, ...] = key("The access points.", (), maxItems=MAX_CELLS)
     radio: WifiRadio = key("The Wi-Fi network.", WifiRadio)
+
+    @classmethod
+    def defaults_given(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        if {cell.get("band_ghz") for cell in values.get("cells", ())} == {2.4}:
+            return {"radio": {"path_loss": {"intercept_db": FREE_SPACE_DB[2.4]}}}
+        return {}
 
     @property
     def scan_s(self) -> float:

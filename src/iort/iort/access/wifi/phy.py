@@ -78,8 +78,20 @@ class ChannelKeys:
                     return (5000 if self.band_ghz == 5 else 5950) + 2.5 * (block[0] + block[-1])
         raise ImpossibleValueError(
             "channel",
-            f"the {self.band_ghz:g} GHz band has no channel {self.channel} of {self.width_mhz} MHz",
+            f"the {self.band_ghz:g} GHz band has no channel {self.channel} of {self.width_mhz} "
+            f"MHz. {self._advice()}",
         )
+
+    def _advice(self) -> str:
+        if self.band_ghz == 2.4:
+            return "It has channels 1 to 13, of 20 or 40 MHz."
+        if self.band_ghz == 5 and self.channel <= 13:
+            return "That one needs band_ghz: 2.4."
+        runs = RUNS[self.band_ghz]
+        if any(self.channel in run for run in runs):
+            return "Lower width_mhz, or take another."
+        numbers = ", ".join(f"{run[0]} to {run[-1]}" for run in runs)
+        return f"Give the primary 20 MHz channel: {numbers}, in steps of 4."
 
 
 def rates_bps(standard: str, width_mhz: int, streams: int) -> Floats:

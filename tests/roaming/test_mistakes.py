@@ -1,0 +1,60 @@
+"""The mistakes that people make in a scenario on Wi-Fi or cellular."""
+
+import pytest
+
+from iort import simulate
+from iort.errors import InputError
+from iort.roaming.notices import notices
+from iort.scenario.loading import load_scenario
+
+
+def wifi(*cells, **changes):
+    listed = [{"name": f"ap_{n}", "x_m": 50, "y_m": 50} | own for n, own in enumerate(cells)]
+    keys = {"radio.access": "wifi", "fleet.size": 2, "cells": listed}
+    return load_scenario("warehouse", keys | changes)
+
+
+LOW_BAND = {"band_ghz": 2.4, "channel": 6}
+
+
+@pytest.mark.parametrize(
+    ("cell", "advice"),
+    [
+        ({"channel": 6}, "needs band_ghz: 2.4"),
+        ({"band_ghz": 2.4}, "channels 1 to 13"),
+        ({"channel": 42, "width_mhz": 80}, "primary 20 MHz channel: 36 to 64, 100 to 144"),
+        ({"channel": 140, "width_mhz": 160}, "Lower width_mhz"),
+        ({"width_mhz": 400}, "Choose from: 20, 40, 80, 160"),
+    ],
+)
+def test_a_channel_that_does_not_exist_is_refused_with_advice(cell, advice):
+    with pytest.raises(InputError, match=advice):
+        wifi(cell)
+
+
+def test_a_site_at_2_4_ghz_has_that_bands_path_loss_unless_it_gives_one():
+    scenario = wifi(LOW_BAND, **{"radio.path_loss.slope_db": 30})
+    assert (scenario.radio.path_loss.intercept_db, scenario.radio.path_loss.slope_db) == (40, 30)
+    assert not notices(scenario)
+    assert wifi(LOW_BAND, **{"radio.path_loss.intercept_db": 43}).radio.path_loss.intercept_db == 43
+    assert "6.7 dB too much" in notices(wifi(LOW_BAND, {}))[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"traffic.uplink_bps": 2}, "uplink_bps is in bit/s"),
+        ({"traffic.deadline_s": 150}, "150 s is never reached"),
+        ({"radio.path_loss.slope_db": 2.2}, "ten times the exponent"),
+    ],
+)
+def test_a_value_in_another_unit_is_pointed_out(changes, words):
+    (notice,) = notices(wifi({}, **changes))
+    assert words in notice
+
+
+@pytest.mark.parametrize("carrier_hz", [3.5, 3500, 3.5e12])
+def test_a_standard_channel_refuses_a_carrier_outside_its_range(carrier_hz):
+    changes = {"radio.channel": "3gpp_uma", "radio.carrier_hz": carrier_hz}
+    with pytest.raises(InputError, match=r"holds from 0\.5 to 100 GHz"):
+        simulate("disaster_lte", duration=0.1, overrides=changes)
