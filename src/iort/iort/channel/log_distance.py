@@ -71,12 +71,13 @@ class LogDistance(Channel):
         self._keys = cast(LogDistanceKeys, scenario.radio)
         self._law, self._sectors = self._keys.path_loss, Sectors(scenario.cells)
         self._shadowing: Shadowing | None = None
+        self._wall_loss_db = self._keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
 
     def mean_gain(self, robot_m: Floats, cell_m: Floats) -> Floats:
         keys, losses_db = self._keys, dict[str, Floats]()
-        if keys.wall_loss_db:
+        if self._wall_loss_db:
             crossed = self.scenario.site.obstacles_crossed(robot_m, cell_m)
-            losses_db["wall_loss_db"] = np.multiply(crossed, keys.wall_loss_db, dtype=np.float64)
+            losses_db["wall_loss_db"] = np.multiply(crossed, self._wall_loss_db, dtype=np.float64)
             self.line_of_sight = crossed == 0
         if keys.shadowing_db:
             self._shadowing = self._shadowing or Shadowing(
@@ -91,10 +92,11 @@ class LogDistance(Channel):
 
     def law_gain(self, from_m: Floats, to_m: Floats) -> Floats:
         """[..., from, to] between any points: the law and the walls, and nothing else."""
-        keys = self._keys
-        gain = self._law.gain(distance_m(from_m, to_m), keys.min_distance_m)
-        if keys.wall_loss_db:
-            gain *= from_db(-keys.wall_loss_db * self.scenario.site.obstacles_crossed(from_m, to_m))
+        gain = self._law.gain(distance_m(from_m, to_m), self._keys.min_distance_m)
+        if self._wall_loss_db:
+            gain *= from_db(
+                -self._wall_loss_db * self.scenario.site.obstacles_crossed(from_m, to_m)
+            )
         return gain
 
     def sigma_db(self, robot_m: Floats, cell_m: Floats) -> Floats:

@@ -22,8 +22,12 @@ cdef class Ground:
         double reach_m,
     ) noexcept
     cdef bint moves(self, Py_ssize_t neighbour) noexcept
-    cdef double to_edge_m(self, double x_m, double y_m, double east, double north) noexcept
-    cdef double to_contact_m(
+    @cython.locals(free_m=double, fixed_m=double, each=Py_ssize_t)
+    cdef (double, double) cast(
+        self, double x_m, double y_m, double east, double north, double speed_mps
+    ) noexcept
+    cdef inline double _to_edge_m(self, double x_m, double y_m, double east, double north) noexcept
+    cdef inline double _to_contact_m(
         self, Py_ssize_t neighbour, double east, double north, double speed_mps, double free_m
     ) noexcept
     cdef void _add(

@@ -88,13 +88,27 @@ class Ground:
     def moves(self, neighbour: int) -> bool:
         return self.near[neighbour, 2] != 0 or self.near[neighbour, 3] != 0
 
-    def to_edge_m(self, x_m: float, y_m: float, east: float, north: float) -> float:
-        """The free length of the ray from that place, along the unit vector (east, north)."""
+    def cast(
+        self, x_m: float, y_m: float, east: float, north: float, speed_mps: float
+    ) -> tuple[float, float]:
+        """A ray's free length, and what that would be if only the fixed things were there.
+
+        It goes from that place along the unit vector (east, north).
+        """
+        free_m = fixed_m = self._to_edge_m(x_m, y_m, east, north)
+        for each in range(self.count):
+            if self.moves(each):
+                free_m = self._to_contact_m(each, east, north, speed_mps, free_m)
+            else:
+                fixed_m = self._to_contact_m(each, east, north, speed_mps, fixed_m)
+        return min(free_m, fixed_m), fixed_m
+
+    def _to_edge_m(self, x_m: float, y_m: float, east: float, north: float) -> float:
         outward_m = x_m * east + y_m * north
         room_m2 = self.inner_radius_m * self.inner_radius_m - (x_m * x_m + y_m * y_m)
         return max(math.sqrt(max(outward_m * outward_m + room_m2, 0.0)) - outward_m, 0.0)
 
-    def to_contact_m(
+    def _to_contact_m(
         self, neighbour: int, east: float, north: float, speed_mps: float, free_m: float
     ) -> float:
         """Cuts a ray's `free_m` to the first contact, if the neighbour holds its velocity."""

@@ -6,15 +6,16 @@ from iort.mobility.ground cimport Ground
 
 cdef Py_ssize_t _RAYS, _RIGHT, _LEFT, _ALL, _FIXED
 cdef double _SWEEP_RAD, _BLOCKED_COST_RAD, _SWEEP_COST_RAD, _TURN_COST, _CREEP_MPS, _BRAKING_SHARE
+cdef double _NOT_CAST
 
 @cython.final
 cdef class Steering:
     cdef Ground _ground
-    cdef Py_ssize_t _robots
-    cdef double _braking_mps2, _lateral_mps2, _margin_m
+    cdef Py_ssize_t _robots, _robot
+    cdef double _braking_mps2, _lateral_mps2, _margin_m, _speed_mps, _east, _north
     cdef const unsigned char[::1] _grounded
-    cdef double[::1] _ray_rad, _cos, _sin, _free_m
-    cdef double[:, ::1] _fleet, _stoppable_mps, _on_the_way_mps
+    cdef double[::1] _ray_rad, _cos, _sin
+    cdef double[:, ::1] _fleet, _lengths_m
 
     cpdef double lookahead_m(self, double speed_mps) noexcept
     @cython.locals(
@@ -29,13 +30,12 @@ cdef class Steering:
         self, Py_ssize_t first, Py_ssize_t robot, double present_rad, double turn_rad,
         double speed_mps,
     ) noexcept
-    @cython.locals(free_m=double, fixed_m=double)
-    cdef void _cast(
+    cdef void _aim(
         self, Py_ssize_t robot, double present_rad, double turn_rad, double speed_mps
     ) noexcept
+    cdef inline double _free_m(self, Py_ssize_t kind, Py_ssize_t ray) noexcept
     @cython.locals(best=Py_ssize_t, kind=Py_ssize_t, wheeled=bint, cost_rad=double, least_rad=double)
-    cdef Py_ssize_t _best_ray(self, Py_ssize_t robot, double speed_mps) noexcept
-    @cython.locals(least_mps=double)
-    cdef double _least_swept_mps(self, Py_ssize_t kind, double until_rad) noexcept
-    @cython.locals(least_mps=double, ray=Py_ssize_t)
-    cdef void _sweep(self, Py_ssize_t kind) noexcept
+    cdef Py_ssize_t _best_ray(self, Py_ssize_t robot) noexcept
+    @cython.locals(least_m=double, ray=Py_ssize_t, last=Py_ssize_t)
+    cdef double _least_swept_m(self, Py_ssize_t kind, double until_rad) noexcept
+    cdef inline double _stoppable_mps(self, double free_m) noexcept

@@ -27,6 +27,7 @@ _TURN_COST = 0.3  # favours the present course, so that a robot does not dither
 _CREEP_MPS = 0.2  # gives a blocked robot a direction to turn to
 _BRAKING_SHARE = 0.6  # of the acceleration limit, leaving the rest for delay
 _ALL, _FIXED = 0, 1  # which neighbours stop a ray
+_NOT_CAST = -1.0
 
 
 class Steering:
@@ -40,8 +41,9 @@ class Steering:
         self._lateral_mps2, self._margin_m = limits.lateral_acceleration_mps2, MARGIN_M
         self._fleet = np.zeros((grounded.size, 5))  # as `Ground.look` takes it
         self._ray_rad, self._cos, self._sin = _RAYS_RAD.copy(), np.cos(_RAYS_RAD), np.sin(_RAYS_RAD)
-        self._free_m = np.zeros(_RAYS)
-        self._stoppable_mps, self._on_the_way_mps = np.zeros((2, _RAYS)), np.zeros((2, _RAYS))
+        # The fan in hand: whose it is, its speed and present course, and each ray's free length.
+        self._robot, self._speed_mps, self._east, self._north = 0, 0.0, 1.0, 0.0
+        self._lengths_m = np.zeros((2, _RAYS))
 
     def lookahead_m(self, speed_mps: float) -> float:
         """How far ahead a turn must start: one and a half turning radii, and three seconds more."""
@@ -72,13 +74,13 @@ class Steering:
                 next_rad = min(max(turn_rad, -_SWEEP_RAD), _SWEEP_RAD)
                 speed_mps = max(self._fleet[robot, 4], allowed_mps, _CREEP_MPS)
                 if self._must_avoid(first, robot, present_rad, turn_rad, speed_mps):
-                    self._cast(robot, present_rad, turn_rad, speed_mps)
-                    best = self._best_ray(robot, speed_mps)
+                    self._aim(robot, present_rad, turn_rad, speed_mps)
+                    best = self._best_ray(robot)
                     next_rad = turn_rad = self._ray_rad[best]
-                    safe_mps = self._stoppable_mps[_ALL, best]
+                    safe_mps = self._stoppable_mps(self._free_m(_ALL, best))
                     if self._grounded[robot]:
                         swept_rad = min(max(turn_rad, -_SWEEP_RAD), _SWEEP_RAD)
-                        sweeping_mps = self._least_swept_mps(_ALL, swept_rad)
+                        sweeping_mps = self._stoppable_mps(self._least_swept_m(_ALL, swept_rad))
                         safe_mps = min(safe_mps, _CREEP_MPS)
                         if sweeping_mps > _CREEP_MPS:
                             next_rad, safe_mps = swept_rad, sweeping_mps
@@ -108,66 +110,58 @@ class Steering:
                 return True
         return False
 
-    def _cast(self, robot: int, present_rad: float, turn_rad: float, speed_mps: float) -> None:
-        """Finds each ray's free length, and the speed from which a robot could stop within it."""
+    def _aim(self, robot: int, present_rad: float, turn_rad: float, speed_mps: float) -> None:
+        """Starts the robot's fan. Few of its rays matter, so each is cast when first needed."""
+        self._robot, self._speed_mps = robot, speed_mps
+        self._east, self._north = math.cos(present_rad), math.sin(present_rad)
         self._ray_rad[0] = turn_rad
         self._cos[0], self._sin[0] = math.cos(turn_rad), math.sin(turn_rad)
-        cos, sin = math.cos(present_rad), math.sin(present_rad)
         for ray in range(_RAYS):
-            east = cos * self._cos[ray] - sin * self._sin[ray]
-            north = cos * self._sin[ray] + sin * self._cos[ray]
-            fixed_m = self._ground.to_edge_m(
-                self._fleet[robot, 0], self._fleet[robot, 1], east, north
-            )
-            free_m = fixed_m
-            for each in range(self._ground.count):
-                if self._ground.moves(each):
-                    free_m = self._ground.to_contact_m(each, east, north, speed_mps, free_m)
-                else:
-                    fixed_m = self._ground.to_contact_m(each, east, north, speed_mps, fixed_m)
-            free_m = self._free_m[ray] = min(free_m, fixed_m)
-            self._stoppable_mps[_ALL, ray] = math.sqrt(2 * self._braking_mps2 * free_m)
-            self._stoppable_mps[_FIXED, ray] = math.sqrt(2 * self._braking_mps2 * fixed_m)
+            self._lengths_m[_ALL, ray] = _NOT_CAST
 
-    def _best_ray(self, robot: int, speed_mps: float) -> int:
+    def _free_m(self, kind: int, ray: int) -> float:
+        if self._lengths_m[_ALL, ray] == _NOT_CAST:
+            self._lengths_m[_ALL, ray], self._lengths_m[_FIXED, ray] = self._ground.cast(
+                self._fleet[self._robot, 0],
+                self._fleet[self._robot, 1],
+                self._east * self._cos[ray] - self._north * self._sin[ray],
+                self._east * self._sin[ray] + self._north * self._cos[ray],
+                self._speed_mps,
+            )
+        return self._lengths_m[kind, ray]
+
+    def _best_ray(self, robot: int) -> int:
         """A clear ray is no use to a wheeled robot that would hit something while turning to it.
 
         Fixed things also count by themselves, or a robot close ahead would hide a ruin beside it.
         """
         wheeled, present_mps = self._grounded[robot], max(self._fleet[robot, 4], 1e-9)
-        if wheeled:
-            self._sweep(_ALL)
-            self._sweep(_FIXED)
-        best, least_rad, lookahead_m = 0, 0.0, self.lookahead_m(speed_mps)
+        best, least_rad, lookahead_m = 0, 0.0, self.lookahead_m(self._speed_mps)
         for ray in range(_RAYS):
             cost_rad = abs(drive.wrapped(self._ray_rad[ray] - self._ray_rad[0]))
             cost_rad += _TURN_COST * abs(self._ray_rad[ray])
             if ray > 0 and cost_rad >= least_rad:
                 continue
-            cost_rad += _BLOCKED_COST_RAD * max(1 - self._free_m[ray] / lookahead_m, 0.0)
+            cost_rad += _BLOCKED_COST_RAD * max(1 - self._free_m(_ALL, ray) / lookahead_m, 0.0)
             for kind in range(2 if wheeled else 0):
-                too_fast = max(1 - self._on_the_way_mps[kind, ray] / present_mps, 0.0)
-                cost_rad += _SWEEP_COST_RAD / 2 * too_fast
+                if ray == 0 or cost_rad < least_rad:
+                    swept_mps = self._stoppable_mps(self._least_swept_m(kind, self._ray_rad[ray]))
+                    cost_rad += _SWEEP_COST_RAD / 2 * max(1 - swept_mps / present_mps, 0.0)
             if ray == 0 or cost_rad < least_rad:
                 best, least_rad = ray, cost_rad
         return best
 
-    def _least_swept_mps(self, kind: int, until_rad: float) -> float:
-        """The least stoppable speed on the rays that a turn to `until_rad` passes."""
-        least_mps = self._stoppable_mps[kind, 1]
-        for ray in range(_RAYS):
-            if self._ray_rad[ray] * (until_rad - self._ray_rad[ray]) >= 0:
-                least_mps = min(least_mps, self._stoppable_mps[kind, ray])
-        return least_mps
+    def _least_swept_m(self, kind: int, until_rad: float) -> float:
+        """The least free length on the rays that a turn to `until_rad` passes."""
+        least_m = self._free_m(kind, 1)
+        if self._ray_rad[0] * (until_rad - self._ray_rad[0]) >= 0:
+            least_m = min(least_m, self._free_m(kind, 0))
+        ray = _RIGHT if until_rad < 0 else _LEFT
+        last = _LEFT if until_rad < 0 else _RAYS
+        while ray < last and abs(self._ray_rad[ray]) <= abs(until_rad):
+            least_m = min(least_m, self._free_m(kind, ray))
+            ray += 1
+        return least_m
 
-    def _sweep(self, kind: int) -> None:
-        """`_least_swept_mps` for a turn to each ray: a running minimum outward along each side."""
-        desired_rad, least_mps = self._ray_rad[0], self._stoppable_mps[kind, 1]
-        self._on_the_way_mps[kind, 0] = self._least_swept_mps(kind, desired_rad)
-        for ray in range(1, _RAYS):
-            if ray in (_RIGHT, _LEFT):
-                least_mps = self._stoppable_mps[kind, 1]
-            least_mps = min(least_mps, self._stoppable_mps[kind, ray])
-            if desired_rad * (self._ray_rad[ray] - desired_rad) >= 0:
-                least_mps = min(least_mps, self._stoppable_mps[kind, 0])
-            self._on_the_way_mps[kind, ray] = least_mps
+    def _stoppable_mps(self, free_m: float) -> float:
+        return math.sqrt(2 * self._braking_mps2 * free_m)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -94,6 +94,7 @@ class ChannelKeys:
         return f"Give the primary 20 MHz channel: {numbers}, in steps of 4."
 
 
+@cache
 def rates_bps(standard: str, width_mhz: int, streams: int) -> Floats:
     """[MCS] streams * subcarriers * bits / symbol time, and 0 for an MCS that does not exist."""
     if width_mhz not in SUBCARRIERS[standard]:
@@ -124,6 +125,9 @@ class Phy:
         self.overlap = shared_mhz / width_mhz[:, None]
         # and in 20 MHz of it, which is what a link needs to be above the sensitivity.
         self.overlap_20mhz = shared_mhz.clip(max=20) / width_mhz[:, None]
+        self.group = _groups(
+            low_mhz, high_mhz
+        )  # those of different groups cannot affect each other
         self.rate_bps = np.array([rates_bps(standard, c.width_mhz, keys.streams) for c in channels])
         self.min_sinr, self.lost_sinr = from_db(MIN_SINR_DB), from_db(LOST_SINR_DB)
         self.control_sinr = from_db(CONTROL_SINR_DB)
@@ -137,9 +141,11 @@ class Phy:
         training_fields = 4 if keys.streams == 3 else keys.streams
         self.preamble_s = PREAMBLE_S[standard] + training_fields * TRAINING_FIELD_S[standard]
 
-    @cached_property
-    def group(self) -> Ints:
-        """[cell]: cells of different groups cannot affect each other."""
-        from scipy.sparse.csgraph import connected_components  # a robot's node must not load it
 
-        return connected_components(self.overlap > 0)[1].astype(np.intp)
+def _groups(low_mhz: Floats, high_mhz: Floats) -> Ints:
+    """[cell]: cells have the same number if a chain of overlapping channels joins them."""
+    order = np.argsort(low_mhz)
+    gaps = low_mhz[order[1:]] >= np.maximum.accumulate(high_mhz[order[:-1]])
+    group = np.zeros(len(order), np.intp)
+    group[order[1:]] = gaps.cumsum()
+    return group
