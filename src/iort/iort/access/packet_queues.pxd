@@ -22,7 +22,7 @@ cdef class Queues:
     cpdef void admit(self, Py_ssize_t buffer, double now_s) noexcept
     cpdef void serve(self, Py_ssize_t flow, Py_ssize_t packets, double first_s, double spacing_s) noexcept
     cpdef void discard(self, Py_ssize_t flow) noexcept
-    @cython.locals(column=cython.double[:, ::1])
+    @cython.locals(values="double[:, :, ::1]", on_time="unsigned char[::1]", robot=Py_ssize_t, way=Py_ssize_t)
     cpdef close(self)
     cdef double _most_arrivals(self, Py_ssize_t flow, double by_s) noexcept
     @cython.locals(kept=Py_ssize_t, lost=Py_ssize_t, place=Py_ssize_t, due=double)

@@ -113,21 +113,23 @@ class Queues:
         for buffer in range(self.first_flow.shape[0]):
             self.admit(buffer, self.end_s)
         slot_s = self.end_s - self.start_s
-        table = np.empty((6, self.length.shape[0] // 2, 2))
-        column = table.reshape(6, -1)
+        robots = self.length.shape[0] // 2
+        values = table = np.empty((5, robots, 2))
+        on_time = in_time = np.empty(robots, dtype=bool)
+        on_time[:] = True
         for flow in range(self.length.shape[0]):
+            robot, way = flow // 2, flow % 2
             self._due[flow] = max(0.0, self._due[flow] - slot_s / self._gap_s[flow])
             served, lost = self._served[flow], self._lost[flow]
             waited_s = self.end_s - self.oldest_s(flow) if self.length[flow] > 0 else 0.0
-            overdue = self._late[flow] > 0 or waited_s > self._deadline_s[flow]
-            column[0, flow] = served * self.packet_bits / slot_s
-            column[1, flow] = self._delays_s[flow] / served if served > 0 else waited_s
-            column[2, flow] = lost / (lost + served) if lost > 0 else 0.0
-            column[3, flow] = self.length[flow] * self.packet_bits
-            column[5, flow] = lost * self.packet_bits / slot_s
-            column[4, flow] = 1.0 if overdue or lost > 0 else 0.0
-        in_time = table[4, :, 0] + table[4, :, 1] == 0
-        return Delivery(table[0], table[1], table[2], table[5], table[3], in_time)
+            values[0, robot, way] = served * self.packet_bits / slot_s
+            values[1, robot, way] = self._delays_s[flow] / served if served > 0 else waited_s
+            values[2, robot, way] = lost / (lost + served) if lost > 0 else 0.0
+            values[3, robot, way] = lost * self.packet_bits / slot_s
+            values[4, robot, way] = self.length[flow] * self.packet_bits
+            if lost > 0 or self._late[flow] > 0 or waited_s > self._deadline_s[flow]:
+                on_time[robot] = False
+        return Delivery(table[0], table[1], table[2], table[3], table[4], in_time)
 
     def _most_arrivals(self, flow: int, by_s: float) -> float:
         """An upper bound on the packets that come by `by_s`, in this flow and those after it."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,18 @@ class Association:
     power_w: Floats | None = None  # None is `max_power_w`
     scan: Bools | None = None  # whether it starts a scan; None is no robot
     velocity_mps: Floats | None = None  # [robot, 3] on open ground; NaN leaves a robot to wander
+
+
+class ValidAssociation(NamedTuple):
+    """One that is complete and valid by construction, so that the radio need not check it.
+
+    Only an environment makes one, and it must never pass through a user's code.
+    """
+
+    cell: Ints
+    power_w: Floats
+    scan: Bools
+    velocity_mps: Floats | None
 
 
 def validated(action: Any, observation: Observation) -> Association:

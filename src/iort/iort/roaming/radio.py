@@ -18,7 +18,7 @@ from iort.core.slot import LATE, Links, Poses, SharedLinks
 from iort.core.units import watts_from_dbm
 from iort.core.validation import InvalidActionError
 from iort.roaming.clients import Clients
-from iort.roaming.contract import Association, Observation, validated
+from iort.roaming.contract import Association, Observation, ValidAssociation, validated
 from iort.roaming.placement import CellPlacement
 
 _BACKHAUL_REFRESH_M = 2.0  # a carried cell's backhaul is worked out anew when it has moved this far
@@ -120,8 +120,10 @@ class RoamingRadio:
             self._cell_m = self.timeline.position_m
             self._backhaul_bps = self._backhaul_at(self._cell_m)
 
-    def _accepted(self, action: Any | None) -> tuple[Association, str]:
+    def _accepted(self, action: Any | None) -> tuple[Association | ValidAssociation, str]:
         """Without a usable action, each robot keeps its cell and its power."""
+        if isinstance(action, ValidAssociation):
+            return action, ""
         fault = LATE
         if action is not None:
             try:

@@ -1,6 +1,7 @@
 """The wireless backhaul of a cell that a robot carries."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,5 +32,8 @@ class WirelessBackhaul(PathLoss):
         gateway_m = np.array([[self.x_m, self.y_m, self.z_m]])
         gain = self.gain(distance_m(cell_m, gateway_m), 1.0)
         gain *= from_db(-self.wall_loss_db * site.obstacles_crossed(cell_m, gateway_m))
-        link = Carrier(CarrierKeys(bandwidth_mhz=self.bandwidth_mhz, tdd_uplink_share=0.5))
-        return link.downlink_bps(watts_from_dbm(self.power_dbm) * gain[..., 0])
+        return self._carrier.downlink_bps(watts_from_dbm(self.power_dbm) * gain[..., 0])
+
+    @cached_property
+    def _carrier(self) -> Carrier:
+        return Carrier(CarrierKeys(bandwidth_mhz=self.bandwidth_mhz, tdd_uplink_share=0.5))

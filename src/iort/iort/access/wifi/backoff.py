@@ -115,10 +115,11 @@ class Backoff:
             self._mark_busy(node, from_s, until_s)  # it is too late to hold back: a collision
             return
         idle_s = noticed_s - self._busy_until_s[node] - AIFS_S
-        if idle_s > 0:
-            counted = int(min(idle_s / BACKOFF_SLOT_S + 1, CW_MAX))
-            self._slots[node] = max(0, self._slots[node] - counted)
-        if self._slots[node] == 0 and from_s < self._ready_s[node] < until_s:
+        # The processor would often mispredict these conditions, if each were a branch.
+        counted = int(min(idle_s / BACKOFF_SLOT_S + 1, CW_MAX))
+        self._slots[node] = max(0, self._slots[node] - counted * (idle_s > 0))
+        ready_s = self._ready_s[node]
+        if (self._slots[node] == 0) & (from_s < ready_s) & (ready_s < until_s):
             self._draw(node)  # its packet finds the medium busy
         self._mark_busy(node, from_s, until_s)
         self._count_down(node)

@@ -10,8 +10,8 @@ from iort.access.shared_keys import SharedScenario
 from iort.core.arrays import Floats, Floats32, Ints
 from iort.errors import InputError, likely_fix
 from iort.mobility.keys import OpenGroundScenario
-from iort.roaming.contract import Association, Observation
-from iort.roaming.env.features import CANDIDATES, FEATURES, chosen, features
+from iort.roaming.contract import Association, Observation, ValidAssociation
+from iort.roaming.env.features import CANDIDATES, FEATURES, candidates, chosen, features
 
 ACTIONS, MOVEMENTS = ("hybrid", "flat", "discrete"), ("none", "carriers", "all")
 SCAN = CANDIDATES  # the choice after the candidates
@@ -31,6 +31,7 @@ class SharedCodec:
         robots = len(scenario.fleet.members())
         self._actions, self._robots = actions, robots
         self._noise_dbm = scenario.link_model().noise_dbm
+        self._max_power_w = np.full(robots, scenario.max_power_w)
         self._carries = np.zeros(robots)
         self._carries[list(scenario.cell_carriers.values())] = 1
         self._top_speed_mps: Floats | None = None  # [robot, 1]; NaN for one that is not steered
@@ -63,21 +64,28 @@ class SharedCodec:
             raise InputError("movement: no robot carries a cell. Use 'all', or set carried_by.")
 
     def encode(self, seen: Observation) -> Floats32:
-        return features(seen, self._noise_dbm, self._carries)
+        return self.encode_among(candidates(seen), seen)
 
     def decode(self, action: Any, seen: Observation) -> Association:
+        return Association(*self.decode_among(candidates(seen), action))
+
+    def encode_among(self, listed: Ints, seen: Observation) -> Floats32:
+        """As `encode`, for a caller that keeps the observation's `candidates`."""
+        return features(seen, listed, self._noise_dbm, self._carries)
+
+    def decode_among(self, listed: Ints, action: Any) -> ValidAssociation:
         """Every action in the space gives a valid association."""
         try:
             choice, power, velocity = self._parts(action)
-            cell, scan = chosen(seen, choice)
+            cell, scan = chosen(listed, choice)
         except (ValueError, TypeError, LookupError):
             raise InputError(f"a robot's action is not in {self.robot_action_space}.") from None
-        power_w = velocity_mps = None
+        power_w, velocity_mps = self._max_power_w.copy(), None
         if power is not None:
-            power_w = seen.max_power_w * 10 ** ((_within_one(power, 1) - 1) * (POWER_RANGE_DB / 20))
+            power_w *= 10 ** ((_within_one(power, 1) - 1) * (POWER_RANGE_DB / 20))
         if velocity is not None and self._top_speed_mps is not None:
             velocity_mps = _within_one(velocity, 0) * self._top_speed_mps
-        return Association(cell, power_w, scan, velocity_mps)
+        return ValidAssociation(cell, power_w, scan, velocity_mps)
 
     def _parts(self, action: Any) -> tuple[Ints, Floats | None, Floats | None]:
         robots, steers = self._robots, self._top_speed_mps is not None

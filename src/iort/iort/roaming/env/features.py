@@ -37,12 +37,11 @@ def candidates(seen: Observation) -> Ints:
     return result
 
 
-def chosen(seen: Observation, choice: Ints) -> tuple[Ints, Bools]:
+def chosen(listed: Ints, choice: Ints) -> tuple[Ints, Bools]:
     """Each robot's cell, and whether it scans, which is the choice after the candidates.
 
     A robot whose choice is no cell keeps its own, or scans if it has heard none.
     """
-    listed = candidates(seen)
     robots, places = listed.shape[0], listed.shape[1]
     if len(choice) != robots:
         raise ValueError(f"there must be a choice for each of {robots} robots")
@@ -58,10 +57,10 @@ def chosen(seen: Observation, choice: Ints) -> tuple[Ints, Bools]:
     return cells, scans
 
 
-def features(seen: Observation, noise_dbm: Floats, carries: Floats) -> Floats32:
+def features(seen: Observation, listed: Ints, noise_dbm: Floats, carries: Floats) -> Floats32:
     """[robot, feature], from -1 to 1, and 0 where unknown. `carries` [robot] is 1 with a cell."""
     result = np.zeros((len(seen.cell), FEATURES), dtype=np.float32)
-    row, listed, level_dbm, load = result, candidates(seen), seen.rssi_dbm, seen.cell_load
+    row, level_dbm, load = result, seen.rssi_dbm, seen.cell_load
     robot_m, cell_m, velocity_mps = seen.position_m, seen.cell_m, seen.velocity_mps
     offered_bps, delay_s, airtime = seen.offered_bps, seen.delay_s, seen.airtime
     qos_met, busy = seen.qos_met, seen.busy

@@ -12,8 +12,9 @@ from gymnasium.vector.utils import batch_space, iterate
 from iort.access.shared_keys import SharedScenario
 from iort.core.arrays import Floats, Floats32
 from iort.errors import InputError
-from iort.roaming.contract import Association
+from iort.roaming.contract import ValidAssociation
 from iort.roaming.env.codec import SharedCodec
+from iort.roaming.env.features import candidates
 from iort.runtime.loop import Loop
 
 # The fields of `SharedLinks` that `info` holds.
@@ -33,8 +34,9 @@ class SharedGame:
         """Without a batch, a `seed` gives the world of a run with that seed."""
         own = seed is not None and not self._batch
         seeds = [seed] if own else rng.integers(2**63, size=self._batch or 1).tolist()
-        self._worlds = [_World(replace(self._scenario, seed=cast(int, each))) for each in seeds]
-        observations = np.array([self.codec.encode(world.seen) for world in self._worlds])
+        scenarios = [replace(self._scenario, seed=cast(int, each)) for each in seeds]
+        self._worlds = [_World(scenario, self.codec) for scenario in scenarios]
+        observations = np.array([world.observation for world in self._worlds])
         return observations if self._batch else observations[0]
 
     def step(self, action: Any) -> tuple[Floats32, Any, dict[str, Any]]:
@@ -52,27 +54,32 @@ class SharedGame:
         """`info` holds copies, so that writing into it changes no world."""
         codec, worlds = self.codec, self._worlds
         if not self._batch:
-            fields = worlds[0].step(codec.decode(action, worlds[0].seen))
-            return codec.encode(worlds[0].seen), {name: fields[name].copy() for name in _REPORTED}
+            fields = worlds[0].step(codec.decode_among(worlds[0].listed, action))
+            return worlds[0].observation, {name: fields[name].copy() for name in _REPORTED}
         actions = list(iterate(self._batch_space, action))
         if len(actions) != len(worlds):
             raise InputError(f"there are {len(actions)} actions for {len(worlds)} worlds.")
         # All are decoded first, so that a refused action leaves the worlds in step.
-        decoded = [codec.decode(a, world.seen) for a, world in zip(actions, worlds, strict=True)]
+        decoded = [codec.decode_among(w.listed, a) for w, a in zip(worlds, actions, strict=True)]
         links = [world.step(each) for each, world in zip(decoded, worlds, strict=True)]
         info = {name: np.array([fields[name] for fields in links]) for name in _REPORTED}
-        return np.array([codec.encode(world.seen) for world in worlds]), info
+        return np.array([world.observation for world in worlds]), info
 
 
 class _World:
     """A run's loop, and the observation for which it awaits an action."""
 
-    def __init__(self, scenario: SharedScenario) -> None:
-        self._loop = Loop(scenario)
-        self.seen: Any = self._loop.open()
+    def __init__(self, scenario: SharedScenario, codec: SharedCodec) -> None:
+        self._loop, self._codec = Loop(scenario), codec
+        self._open()
 
-    def step(self, association: Association) -> dict[str, Any]:
+    def step(self, association: ValidAssociation) -> dict[str, Any]:
         """The fields of the slot's `SharedLinks`."""
         links = self._loop.close(association).links
-        self.seen = self._loop.open()
+        self._open()
         return vars(links)
+
+    def _open(self) -> None:
+        seen: Any = self._loop.open()
+        self.listed = candidates(seen)
+        self.observation = self._codec.encode_among(self.listed, seen)
