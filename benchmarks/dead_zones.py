@@ -10,7 +10,7 @@ import argparse
 import itertools
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +22,15 @@ from scipy.sparse.csgraph import dijkstra
 
 import iort
 from iort.access.shared_keys import SharedScenario
-from iort.runtime.coverage import Coverage
+from iort.allocator import Allocator
+from iort.roaming.contract import Association, Observation
 from iort.runtime.coverage.grid import USUAL_CONFIDENCE
 from iort.runtime.coverage.masks import masks_of
 from iort.scenario.loading import load_scenario
 
 PIXEL_M, WALL_M, DOOR_M, ROBOT_M = 0.1, 0.2, 1.6, 0.25
-DRIVE_S, SPEED_MPS = 600, 1.0
-FIRST_SEED = 100  # the defaults were chosen on lower ones
+DRIVE_S, SPEED_MPS, SCAN_INTERVAL_S = 600, 1.0, 1.0
+FIRST_SEED = 200  # the defaults were chosen on lower ones
 CHANNEL = {
     "path_loss": {"intercept_db": 46.7, "slope_db": 30},
     "wall_loss_db": 8,
@@ -46,6 +47,7 @@ class Building:
     x_m: tuple[float, ...]  # of the walls
     y_m: tuple[float, ...]
     access_points_m: tuple[tuple[float, float], ...]
+    by_the_corners: bool = False  # whether the tour passes each room's corners, or its middle
 
     def pixels(self) -> np.ndarray:
         x_m, y_m = (np.arange(PIXEL_M / 2, at[-1] + WALL_M, PIXEL_M) for at in (self.x_m, self.y_m))
@@ -59,10 +61,18 @@ class Building:
         walls_m = np.array(self.x_m), np.array(self.y_m)
         columns, rows = (range(len(each) - 1) for each in walls_m)
         rooms = [(i, j) for j in rows for i in columns[:: (-1) ** j]]
+        if self.by_the_corners:
+            return np.concatenate([self._corners_m(i, j) for i, j in rooms])
         for turn, i in enumerate(columns[:: (-1) ** len(rows)]):
             rooms += [(i, j) for j in rows[:: -((-1) ** turn)]]
         middles_m = [np.convolve(each, (0.5, 0.5), "valid") for each in walls_m]
         return np.array([(middles_m[0][i], middles_m[1][j]) for i, j in rooms])
+
+    def _corners_m(self, column: int, row: int) -> np.ndarray:
+        """[4, 2]: a fifth of the room in from its walls, in the direction of its row's drive."""
+        low_m, high_m = np.array([self.x_m[column : column + 2], self.y_m[row : row + 2]]).T
+        shares = np.array([(0.2, 0.2), (0.2, 0.8), (0.8, 0.8), (0.8, 0.2)])[:: (-1) ** row]
+        return low_m + shares * (high_m - low_m)
 
     @staticmethod
     def _along(at_m: np.ndarray, walls_m: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -80,6 +90,7 @@ BUILDINGS = {
         (0, 5, 14, 20, 31, 37, 46, 52), (0, 6, 9, 19, 22, 30), ((9, 20.5), (26, 3), (48, 24))
     ),
 }
+BUILDINGS["halls_by_the_corners"] = replace(BUILDINGS["halls"], by_the_corners=True)
 
 
 def write_site(building: Building, folder: Path) -> dict:
@@ -91,6 +102,7 @@ def write_site(building: Building, folder: Path) -> dict:
     return {
         "site.map": str(folder / "floor.yaml"),
         "radio.access": "wifi",
+        "slot_s": 0.25,
         "fleet": {"size": 1, "drone_share": 0, "limits": {"radius_m": ROBOT_M}},
     }
 
@@ -105,16 +117,22 @@ def true_scenario(building: Building, known: dict, seed: int) -> SharedScenario:
 
 
 def write_log(building: Building, truth: SharedScenario, path: Path) -> None:
-    """Scans as a run's robots make them: with noise, and with no level under the sensitivity."""
-    tour_m, rng = building.tour_m(), np.random.default_rng(truth.seed)
-    along_m = np.append(0, np.hypot(*np.diff(tour_m, axis=0).T).cumsum())
-    driven_m = along_m[-1] - np.abs(along_m[-1] - np.arange(DRIVE_S) * SPEED_MPS)  # and back
-    position_m = np.column_stack([np.interp(driven_m, along_m, each) for each in tour_m.T])
-    level_dbm = Coverage(truth).rx_dbm(position_m)
-    level_dbm[level_dbm < truth.link_model().min_level_dbm] = np.nan
-    level_dbm = rng.normal(level_dbm, truth.radio.measurement_noise_db).round()
+    """Runs the closed loop: the robot steers round the tour and back, and logs its own scans."""
+    rows = []
+
+    class Surveyor(Allocator[Observation, Association]):
+        def allocate(self, seen: Observation) -> Association:
+            if seen.scan_age_s[0] == 0:
+                rows.append([*seen.position_m[0, :2], *seen.rssi_dbm[0].round()])
+            due = seen.slot % round(SCAN_INTERVAL_S / truth.slot_s) == 0
+            return Association(np.array([-1]), scan=np.array([due]))
+
+    start_m, *on_m = tour_m = building.tour_m().tolist()
+    robot = {"name": "surveyor", "start_m": start_m, "sim": {"waypoints_m": on_m + tour_m[-2::-1]}}
+    keys = {"fleet.robots": [robot], "mobility.speed_kmh": 3.6 * SPEED_MPS}
+    iort.simulate(truth, overrides=keys, allocator=Surveyor, duration=DRIVE_S)
     header = ",".join(["x_m", "y_m", *(cell.name for cell in truth.cells)])
-    np.savetxt(path, np.hstack([position_m, level_dbm]), "%.2f", ",", header=header, comments="")
+    np.savetxt(path, rows, "%.2f", ",", header=header, comments="")
 
 
 def dead_metres(
@@ -192,7 +210,6 @@ def main() -> None:
             trials.append(trial(BUILDINGS[name], seed, folder, given.confidence))
             if seed == seeds[-1]:
                 show(name, trials[-len(seeds) :])
-    show("all", trials)
 
 
 def show(title: str, trials: list[dict[str, float]]) -> None:

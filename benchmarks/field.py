@@ -44,7 +44,7 @@ def interval_holds(seed: int) -> list[bool]:
     survey = Survey(
         position_m=position_m[row], cell=cell, rx_dbm=rx_dbm, unheard_rows=0, placeholders_dbm=[]
     )
-    intervals = fit_law(scenario, survey).figures["intervals"]
+    intervals = fit_law(scenario, survey).metrics["intervals"]
     return [intervals[name][0] <= truth <= intervals[name][1] for name, truth in TRUTH.items()]
 
 

@@ -4,25 +4,22 @@
 
 FOLDER holds the surveys that docs/mapping.md credits, as x_m, y_m, cell and rx_dbm. Levels are
 averaged in watts over squares, whole blocks of ground go into five folds, and cells with under 60
-squares are not scored. iort gets the rows of four folds and nothing else, and its map is read
-through the calibrated scenario's channel.
+squares are not scored. `iort calibrate` gets the rows of four folds and nothing else, and
+`iort coverage --at` predicts the fifth.
 """
 
 import argparse
 import csv
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import least_squares
 
-import iort
-from iort.access.network import reference_power_dbm
-from iort.channel.kinds import make_channel
 from iort.core.arrays import Floats, Plane
 from iort.core.units import from_db, to_db
-from iort.studies.calibration.cell_names import cell_index
 
 SURVEYS = {  # the sides of a block and of a square, in metres
     "tokyo_robot/survey_b14.csv": (8, 1),
@@ -32,23 +29,25 @@ SURVEYS = {  # the sides of a block and of a square, in metres
 }
 FOLDS = 5
 LEAST_SQUARES = 60
-FIRST_SEED = 2  # the defaults of the fit were chosen on the folds of 0 and 1
+FIRST_SEED = 10  # the defaults of the fit were chosen on lower ones
+HEIGHT_SQUARES = 6  # of plain kriging's antennas; with 1 or 3 it does worse on every survey
 
 
-def plain_kriging(place: Plane, rx_dbm: Floats, asked: Plane, source: complex | None) -> Floats:
+def plain_kriging(
+    place: Plane, rx_dbm: Floats, asked: Plane, source: complex | None, height_m: float
+) -> Floats:
     """A log-distance law, and an exponential kernel of the likeliest range and nugget."""
-
-    def law(values: Floats, at: Plane) -> Floats:
-        centre = complex(*values[2:]) if source is None else source
-        return values[0] - values[1] * np.log10(np.hypot(abs(at - centre), 1))
-
-    best = place[rx_dbm.argmax()]
-    start, bounds = (
-        [rx_dbm.max(), 20, best.real, best.imag],
-        ([-200, 0, -1e4, -1e4], [100, 60, 1e4, 1e4]),
-    )
-    values = least_squares(lambda v: law(v, place) - rx_dbm, start, bounds=bounds, max_nfev=40).x
-    residual_db, apart_m = rx_dbm - law(values, place), abs(place[:, None] - place)
+    if source is None:  # the best on a grid a little larger than the survey
+        x_m, y_m = (
+            a.min() + np.ptp(a) * np.linspace(-0.2, 1.2, 20) for a in (place.real, place.imag)
+        )
+        tried = (x_m[:, None] + 1j * y_m).ravel()
+        decades = np.log10(np.hypot(abs(place - tried[:, None]), height_m))
+        decades -= decades.mean(axis=1, keepdims=True)
+        source = tried[(decades @ rx_dbm / np.linalg.norm(decades, axis=1)).argmin()]
+    here, there = (np.log10(np.hypot(abs(at - source), height_m)) for at in (place, asked))
+    law = np.polynomial.Polynomial.fit(here, rx_dbm, 1)
+    residual_db, apart_m = rx_dbm - law(here), abs(place[:, None] - place)
     some = slice(None, None, max(1, len(place) // 250))
 
     def misfit(choice: tuple[float, float]) -> float:
@@ -60,25 +59,26 @@ def plain_kriging(place: Plane, rx_dbm: Floats, asked: Plane, source: complex | 
     ranges_m = apart_m.max() * np.geomspace(0.01, 0.5, 6)
     range_m, nugget = min(((r, n) for r in ranges_m for n in (0.05, 0.2, 0.6)), key=misfit)
     weights = np.linalg.solve(np.exp(-apart_m / range_m) + nugget * np.eye(len(place)), residual_db)
-    return law(values, asked) + np.exp(-abs(asked[:, None] - place) / range_m) @ weights
+    return law(there) + np.exp(-abs(asked[:, None] - place) / range_m) @ weights
 
 
-def by_iort(rows: list[dict[str, str]], asked: Plane, labels: list[str]) -> tuple[Floats, Floats]:
-    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-        file.flush()
-        scenario = iort.calibrate(file.name).scenario
-    channel, cell_m = (
-        make_channel(scenario),
-        np.array([(c.x_m, c.y_m, c.z_m) for c in scenario.cells]),
-    )
-    place_m = np.column_stack([asked.real, asked.imag, np.zeros(len(asked))])
-    index = {label: cell_index(scenario, label) for label in set(labels)}
-    link = np.arange(len(asked)), [index[label] for label in labels]
-    rx_dbm = to_db(channel.mean_gain(place_m, cell_m)) + reference_power_dbm(scenario)
-    return rx_dbm[link], channel.sigma_db(place_m, cell_m)[link]
+def iort(*arguments: object) -> str:
+    command = [sys.executable, "-m", "iort", *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def by_iort(rows: list[dict[str, str]], asked: Plane, labels: list[str]) -> Floats:
+    """[2, place]: the level and its sigma."""
+    with tempfile.TemporaryDirectory() as folder:
+        survey, points, out = (Path(folder, n) for n in ("survey.csv", "points.csv", "fitted"))
+        with survey.open("w") as file:
+            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+        with points.open("w") as file:
+            places = zip(asked.real, asked.imag, labels, strict=True)
+            csv.writer(file).writerows([("x_m", "y_m", "cell"), *places])
+        iort("calibrate", survey, "--out", out)
+        printed = iort("coverage", out / "scenario.yaml", "--at", points).splitlines()
+    return np.array([(row["rx_dbm"], row["sigma_db"]) for row in csv.DictReader(printed)], float).T
 
 
 def scores(path: Path, block_m: float, square_m: float, seed: int) -> tuple[float, float, float]:
@@ -108,8 +108,8 @@ def scores(path: Path, block_m: float, square_m: float, seed: int) -> tuple[floa
         ours_dbm[held], sigma_db[held] = by_iort(kept, place[held], names[cell[held]].tolist())
         for index in np.unique(cell[held]):
             own, asked = (cell == index) & (fold != number), held & (cell == index)
-            source = sources.get(names[index])
-            plain_dbm[asked] = plain_kriging(place[own], rx_dbm[own], place[asked], source)
+            antenna = sources.get(names[index]), HEIGHT_SQUARES * square_m
+            plain_dbm[asked] = plain_kriging(place[own], rx_dbm[own], place[asked], *antenna)
     ours_db, plain_db = ((each - rx_dbm)[scored] for each in (ours_dbm, plain_dbm))
     within = np.mean(abs(ours_db) <= 1.645 * sigma_db[scored])
     return np.sqrt(np.mean(ours_db**2)), np.sqrt(np.mean(plain_db**2)), within
@@ -118,7 +118,7 @@ def scores(path: Path, block_m: float, square_m: float, seed: int) -> tuple[floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("surveys"))
-    parser.add_argument("--seeds", type=int, default=3, help="how many draws of the folds")
+    parser.add_argument("--seeds", type=int, default=2, help="how many draws of the folds")
     given, ratios = parser.parse_args(), []
     for name, sides_m in SURVEYS.items():
         if not (path := given.folder / name).exists():

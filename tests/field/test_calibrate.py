@@ -21,13 +21,13 @@ TRUTH = {"intercept_db": 40, "slope_db": 32, "shadowing_db": 6, "shadowing_dista
 
 def test_the_command_recovers_a_law_and_never_overwrites(iort, synthetic, survey_file, tmp_path):
     path = survey_file(synthetic(0))
-    figures = json.loads(iort("calibrate", "disaster", path, "--out", "fit", "--json").stdout)
+    metrics = json.loads(iort("calibrate", "disaster", path, "--out", "fit", "--json").stdout)
     for name, truth in TRUTH.items():
-        assert figures["intervals"][name][0] <= truth <= figures["intervals"][name][1], name
-    assert figures["held_out_rmse_db"] == pytest.approx(np.hypot(6, 2), rel=0.2)
+        assert metrics["intervals"][name][0] <= truth <= metrics["intervals"][name][1], name
+    assert metrics["held_out_rmse_db"] == pytest.approx(np.hypot(6, 2), rel=0.2)
     radio = load_scenario(tmp_path / "fit/scenario.yaml").radio
-    assert radio.path_loss.slope_db == figures["slope_db"]
-    assert radio.shadowing_db == figures["shadowing_db"]
+    assert radio.path_loss.slope_db == metrics["slope_db"]
+    assert radio.shadowing_db == metrics["shadowing_db"]
     assert (tmp_path / "fit/fit.png").read_bytes().startswith(b"\x89PNG")
     assert "already holds" in iort("calibrate", "disaster", path, "--out", "fit", code=2).stderr
 
@@ -36,7 +36,7 @@ def test_intervals_hold_the_truth_though_neighbours_share_their_shadowing(synthe
     held = []
     for seed in range(20):
         survey = read_survey(survey_file(synthetic(seed, places=60, radius_m=250)), DISASTER)
-        intervals = fit_law(DISASTER, survey).figures["intervals"]
+        intervals = fit_law(DISASTER, survey).metrics["intervals"]
         held.append([intervals[n][0] <= truth <= intervals[n][1] for n, truth in TRUTH.items()])
     assert np.mean(held, axis=0).min() >= 0.85
 
@@ -50,11 +50,11 @@ def test_a_stations_survey_gives_back_the_radio_that_it_measured(tmp_path):
     log.close()
     rows = list(csv.DictReader((tmp_path / "survey.csv").read_text().splitlines()))
     assert len(rows) == 149 * 7  # none from a stale pose, and none twice from one place
-    figures = fit_law(scenario, read_survey(tmp_path / "survey.csv", scenario)).figures
+    metrics = fit_law(scenario, read_survey(tmp_path / "survey.csv", scenario)).metrics
     truth = {"intercept_db": 30.53, "slope_db": 36.71, "wall_loss_db": 8, "shadowing_db": 6}
     for name, value in truth.items():
-        low, high = figures["intervals"][name]
-        assert abs(figures[name] - value) < 0.75 * (high - low) < 10, name
+        low, high = metrics["intervals"][name]
+        assert abs(metrics[name] - value) < 0.75 * (high - low) < 10, name
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,7 @@ def test_usual_and_named_headings(header, rows, options, read):
         ("x,y,pci,rssi,rsrp", "{x},2,1,-50,-70", "rssi and rsrp could each be the level"),
         ("x,y,lat,lon,pci,rsrp", "{x},2,10,20,1,-70", "both as x and as latitude"),
         ("x,y,ssid,rssi", "{x},2,net,-70", "no heading cell.*--column cell="),
+        ("x,y,freq_mhz,rssi", "{x},2,2437,-70", "no heading cell"),
         ("x,y,beacon,power", "{x},2,a,-70", "--column level="),
         ("x,y,pci_1,rsrp_1,pci_2,rsrp_2", "{x},2,7,-70,8,-80", "--column level="),
         ("x,y,a,b", "{x},2,-70,-80 dBm", "line 2: b: .*not a number"),
@@ -85,6 +86,11 @@ def test_usual_and_named_headings(header, rows, options, read):
 def test_a_log_that_cannot_be_used_says_what_it_lacks(header, rows, reason, read):
     with pytest.raises(InputError, match=reason):
         read(header, rows)
+
+
+def test_rows_from_before_a_robot_was_localised_are_counted(read):
+    survey = read("x,y,pci,rsrp", "{x},2,17,-70\nnan,nan,17,-70", SITE)
+    assert (len(survey.cell), survey.unplaced_rows) == (5, 5)
 
 
 def test_rows_without_a_fix_or_from_other_cells_are_counted(read):
@@ -101,13 +107,15 @@ def test_any_label_makes_a_cell_that_it_finds_again(label):
     assert cell_index(load_scenario(SITE, {"cells": [cell]}), label) == 0
 
 
-@pytest.fixture(scope="module")
-def bag(repository, tmp_path_factory):
+@pytest.fixture(scope="module", params=[StoragePlugin.MCAP, StoragePlugin.SQLITE3])
+def bag(request, repository, tmp_path_factory):
     """A robot goes east at 1 m/s, with a pose each second and a level between each two."""
     store, path = get_typestore(Stores.ROS2_JAZZY), tmp_path_factory.mktemp("bag") / "drive"
     report = (repository / "src/iort_msgs/msg/CellReport.msg").read_text()
     store.register(get_types_from_msg(report, "iort_msgs/msg/CellReport"))
-    store.register(get_types_from_msg("string bssid\nint8 rssi", "wifi/msg/Heard"))
+    store.register(
+        get_types_from_msg("string bssid\nint8 rssi\nuint16 frequency", "wifi/msg/Heard")
+    )
     store.register(get_types_from_msg("Heard[] networks", "wifi/msg/Scan"))
 
     def make(kind, *values):
@@ -124,7 +132,7 @@ def bag(repository, tmp_path_factory):
         status, place = make("sensor_msgs/NavSatStatus", 0, 1), (10, 20 + x_m / 109_639, 80)
         return make("sensor_msgs/NavSatFix", header("gps"), status, *place, np.zeros(9), 0)
 
-    with Writer(path, version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+    with Writer(path, version=9, storage_plugin=request.param) as writer:
         topics = {}
 
         def write(topic, time_s, message):
@@ -139,7 +147,7 @@ def bag(repository, tmp_path_factory):
             write("/odom", time_s, pose("odom", time_s + 50))
             levels = np.array([-70.0, -70.0 - time_s * (time_s > 6)])
             write("/report", time_s + 0.5, make("iort_msgs/CellReport", np.array([17]), levels))
-            write("/scan", time_s + 0.5, make("wifi/Scan", [make("wifi/Heard", "17", -70)]))
+            write("/scan", time_s + 0.5, make("wifi/Scan", [make("wifi/Heard", "17", -70, 2437)]))
             write("/wifi/rssi", time_s + 0.5, make("std_msgs/Float32", -70))
     return path
 
@@ -148,11 +156,12 @@ def bag(repository, tmp_path_factory):
     ("pose", "signal"), [(None, "report"), (None, "/scan"), ("/fix", "/wifi/rssi")]
 )
 def test_a_bags_levels_are_placed_between_its_poses(pose, signal, bag):
-    for path in (bag, *bag.glob("*.mcap")):
+    for path in (bag, *bag.glob("drive*")):
         survey = read_survey(path, SITE, pose_topic=pose, signal_topic=signal)
         np.testing.assert_allclose(survey.position_m[:, 0], np.arange(6) + 0.5, atol=0.01)
         np.testing.assert_allclose(survey.rx_dbm, -70)
         assert (survey.cell.tolist(), survey.unplaced_rows) == ([0] * 6, 2)
+        assert (survey.frequencies.get("17") == "2437") == (signal == "/scan")
 
 
 def test_a_bag_that_cannot_be_used_says_what_it_lacks(bag, tmp_path):
@@ -160,6 +169,7 @@ def test_a_bag_that_cannot_be_used_says_what_it_lacks(bag, tmp_path):
         read_survey(bag, SITE)
     with pytest.raises(InputError, match="no signal topic /odom with a field such as rssi"):
         read_survey(bag, SITE, signal_topic="/odom")
-    (tmp_path / "cut.mcap").write_bytes(next(bag.glob("*.mcap")).read_bytes()[:999])
+    whole = next(bag.glob("drive*"))
+    (tmp_path / whole.name).write_bytes(whole.read_bytes()[:999])
     with pytest.raises(InputError, match="cannot be read as a bag"):
-        read_survey(tmp_path / "cut.mcap", SITE)
+        read_survey(tmp_path / whole.name, SITE)

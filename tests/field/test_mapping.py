@@ -1,4 +1,7 @@
+import gc
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +14,7 @@ from iort.channel.radio_map import RadioMapChannel
 from iort.core.units import to_db
 from iort.scenario.loading import load_scenario
 from iort.studies.calibration import squares as squares_module
-from iort.studies.calibration.mapping import fit_radio_map
+from iort.studies.calibration.mapping import fit_map
 from iort.studies.calibration.squares import Squares
 
 CELLS = [{"name": "west", "x_m": -14, "y_m": 3}, {"name": "east", "x_m": 12, "y_m": -6}]
@@ -34,7 +37,7 @@ def places_m(seed, count, high_m=0):
 def fitted(scenario, place_m, rx_dbm):
     squares, cells = Squares(), rx_dbm.shape[1]
     squares.add(place_m.repeat(cells, 0), np.tile(np.arange(cells), len(place_m)), rx_dbm.ravel())
-    return RadioMapChannel(scenario, None, fit_radio_map(scenario, squares))
+    return RadioMapChannel(scenario, None, fit_map(scenario, squares).radio_map)
 
 
 def rms(values):
@@ -48,15 +51,15 @@ def test_a_survey_alone_gives_the_cells_the_map_and_honest_intervals(iort, surve
     rows = [
         (*place_m[i, :2], c["name"], rx_dbm[i, n]) for i in range(150) for n, c in enumerate(CELLS)
     ]
-    figures = json.loads(iort("calibrate", survey_file(rows), "--out", "fit", "--json").stdout)
+    metrics = json.loads(iort("calibrate", survey_file(rows), "--out", "fit", "--json").stdout)
     scenario = load_scenario(tmp_path / "fit/scenario.yaml")
-    assert figures["new_cells"] == ["east", "west"]
+    assert metrics["new_cells"] == ["east", "west"]
     assert np.abs(cells_m(scenario)[::-1, :2] - cells_m(truth)[:, :2]).max() < 4
     error_db = (levels_dbm(scenario, place_m) - rx_dbm[:, ::-1])[150:]
     sigma_db = make_channel(scenario).sigma_db(
         np.vstack([place_m[150:], (60, 60, 0)]), cells_m(scenario)
     )
-    assert rms(error_db) < 0.7 * figures["held_out_rmse_db"]
+    assert rms(error_db) < 0.7 * metrics["held_out_rmse_db"]
     assert 0.85 < np.mean(np.abs(error_db) < 1.645 * sigma_db[:-1]) < 0.96
     assert (sigma_db[-1] > 1.5 * sigma_db[:-1].mean(axis=0)).all()
     assert api.simulate(scenario, duration=0.2).summary["complete"]
@@ -85,9 +88,9 @@ def test_rsrp_is_taken_as_one_subcarrier_of_a_cellular_carrier():
 
 def test_a_survey_with_no_slope_still_gives_a_map(synthetic, survey_file):
     rows = [(x / 20, y / 20, cell, rx) for x, y, cell, rx in synthetic(1, places=40)]
-    figures = api.calibrate("disaster", survey_file(rows)).figures
-    assert figures["slope_db"] == 36.71
-    assert "slope_db" not in figures["intervals"]
+    metrics = api.calibrate("disaster", survey_file(rows)).metrics
+    assert metrics["slope_db"] == 36.71
+    assert "slope_db" not in metrics["intervals"]
 
 
 def test_walls_are_learned_and_shade_ground_that_was_not_surveyed():
@@ -97,6 +100,47 @@ def test_walls_are_learned_and_shade_ground_that_was_not_surveyed():
     channel = fitted(guess, places_m(2, 150), levels_dbm(truth, places_m(2, 150)))
     behind_m = np.array([(26.0, -3, 0), (28, 0, 0)])
     assert np.abs(levels_dbm(guess, behind_m, channel) - levels_dbm(truth, behind_m)).max() < 2
+
+
+def test_a_cell_draws_on_the_shadowing_of_one_on_the_same_mast():
+    twins = [CELLS[0], CELLS[0] | {"name": "twin"}]
+    truth = load_scenario("disaster", HALL | {"cells": twins, "radio.shadowing_db": 6})
+    place_m, rng = places_m(7, 200), np.random.default_rng(7)
+    rx_dbm = levels_dbm(truth, place_m)[:, :1] + rng.normal((0, -5), 0.5, (200, 2))
+    errors_db = []
+    for cells in ([0, 1], [1]):
+        squares = Squares()
+        for cell in cells:
+            heard = slice(40 if cell else None)
+            squares.add(place_m[heard], np.full(200, cell)[heard], rx_dbm[heard, cell])
+        channel = RadioMapChannel(truth, rng, fit_map(truth, squares).radio_map)
+        errors_db.append(rms((levels_dbm(truth, place_m, channel) - rx_dbm)[40:, 1]))
+    assert errors_db[0] < 0.7 * errors_db[1]
+
+
+def test_new_access_points_take_the_channel_of_their_logged_frequency(tmp_path):
+    frequencies = {"ap_1": "2437", "ap_2": "5.22", "ap_3": "5190", "ap_10": ""}
+    rows = [
+        f"{x},{y},{cell},{-50 - abs(x) - y / 9},{frequency}"
+        for x, y, _ in places_m(8, 40)
+        for cell, frequency in frequencies.items()
+    ]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y,ap,rssi,Frequency (MHz)", *rows]))
+    fit = api.calibrate(tmp_path / "log.csv")
+    channels = [(cell.band_ghz, cell.channel) for cell in fit.scenario.cells]
+    assert channels == [(2.4, 6), (5, 44), (5, 36), (5, 36)]
+    assert fit.metrics["cells_on_default_channel"] == ["ap_3", "ap_10"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is a temporary file")
+def test_without_a_folder_the_map_is_in_memory_and_reaches_other_processes():
+    fit = api.calibrate(Path(__file__).parent / "logs/wide.csv")
+    scenario = load_scenario(fit.scenario, {"seed": 5})
+    del fit
+    gc.collect()
+    path = Path(scenario.radio.map.file)
+    assert path.stat().st_nlink == 0
+    assert subprocess.check_output(["cat", path]) == scenario.radio.map.content()
 
 
 def test_a_flown_survey_gives_layers():

@@ -33,10 +33,10 @@ def calibrate(
     """Fits a radio map and the log-distance law to a survey: a CSV file or a bag.
 
     Called with the survey alone, it makes a scenario for it. `columns` gives the heading of any of
-    x, y, z, latitude, longitude, cell and level. `new_cells` adds the cells that the scenario
-    lacks, whose rows are otherwise left out. The other arguments are those of `simulate`.
+    x, y, z, latitude, longitude, cell, level and frequency. `new_cells` adds the cells that the
+    scenario lacks, whose rows are otherwise left out. The other arguments are those of `simulate`.
 
-    The result has the fit's `figures`, the `radio_map`, and the calibrated `scenario`.
+    The result has the fit's `metrics`, the `radio_map`, and the calibrated `scenario`.
     """
     if survey is None and isinstance(scenario, str | Path):
         scenario, survey = None, scenario

@@ -27,7 +27,7 @@ def _by_role(assignments: tuple[str, ...]) -> dict[str, list[str]]:
     multiple=True,
     callback=lambda context, option, assignments: _by_role(assignments),
     metavar="ROLE=HEADING",
-    help="The column, or the message's field, of x, y, z, latitude, longitude, cell or level.",
+    help="The column or message field of x, y, z, latitude, longitude, cell, level or frequency.",
 )
 @click.option("--new-cells", is_flag=True, help="Add the survey's cells that SCENARIO lacks.")
 @click.option("--pose-topic", metavar="TOPIC", help="A bag's topic of poses, if it has several.")
@@ -47,6 +47,6 @@ def calibrate(files: tuple[str, ...], out: Path | None, as_json: bool, **given: 
     if len(files) > 2:
         raise click.UsageError("Give one survey, after any scenario. Join several into one file.")
     calibration = iort.calibrate(*files, out=out or True, **given)
-    fit = calibration.figures
+    fit = calibration.metrics
     click.echo(json.dumps(fit, indent=2) if as_json else in_words(fit))
     click.echo(f"The calibrated scenario is {calibration.folder}/scenario.yaml", err=True)

@@ -25,6 +25,7 @@ _INDOOR_RADIUS_M = 0.25
 _INDOOR_TILE_M = 0.9
 _FLOOR_M2_PER_ACCESS_POINT = 250  # as offices are planned at 5 GHz
 _MOST_ACCESS_POINTS = 64
+_MOST_PLACES = 50_000  # among which the cells' are chosen
 _GROUND_M2_PER_BASE_STATION = 260_000  # about 500 m apart
 _CHANNELS = (36, 40, 44, 48)  # at 5 GHz, and allowed indoors nearly everywhere
 _FLOOR_M2_PER_ROBOT = 12
@@ -73,7 +74,8 @@ def _on_map(map_file: Path, folder: Path) -> dict[str, object]:
     floor = clearance.main_floor(2 * _INDOOR_RADIUS_M)
     if not floor.any():
         raise InputError(f"{map_file}: no free floor is 1 m wide. Check resolution and negate.")
-    places_m = clearance.position_m(np.flatnonzero(floor))
+    corners = np.flatnonzero(floor)
+    places_m = clearance.position_m(corners[:: math.ceil(len(corners) / _MOST_PLACES)])
     middles_m = _middles_m(places_m, 2)
     floor_m2 = floor.sum() * clearance.side_m**2
     room_for = floor_m2 / _FLOOR_M2_PER_ROBOT

@@ -21,11 +21,12 @@ from iort.scenario.sections import Site
 _WALL, _DEAD, _NO_CELL = "#333b46", "#d7191c", "#d9d9d9"
 _HALO: Any = [patheffects.withStroke(linewidth=2.2, foreground="white")]
 _DPI = 130
-_MOST_NAMED_CELLS = 30
+_MOST_LARGE_MARKS = 30
+_NAMED_AREAS = 20
 _NUMBERED_ZONES = 10
-_LEAST_NUMBERED_SHARE = 0.002  # of the floor: a number would hide a smaller zone
+_LEAST_LABELLED_SHARE = 0.002  # of the floor: a label would hide a smaller area
 _MOST_PIXELS_ACROSS = 1500
-_CELL_COLOURS = (*range(1, 20, 2), *range(0, 20, 2))  # in tab20: the pale ones first
+_CELL_COLOURS = (1, 3, 5, 7, 9, 11, 13, 17, 19, 0, 2, 4, 8, 10, 12, 16, 18)  # tab20 without grey
 
 Panel = Callable[[Any, Coverage, CoverageGrid], None]
 
@@ -61,14 +62,21 @@ def _draw_level(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
 
 def _draw_best_cell(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
     colours = [matplotlib.colormaps["tab20"](index) for index in _CELL_COLOURS]
-    shade = np.where(grid.dead, len(colours), grid.cell % len(colours))
+    served = grid.floor & ~grid.dead
+    cells, squares = coverage.scenario.cells, np.bincount(grid.cell[served], minlength=1)
+    largest = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
+    rank = np.arange(len(cells))
+    rank[largest] = np.arange(len(largest))  # so that the largest areas differ in colour
+    shade = np.where(grid.dead, len(colours), rank[grid.cell] % len(colours))
     scale = ListedColormap([*colours, _NO_CELL])
     _paint(axes, grid, shade, cmap=scale, vmin=-0.5, vmax=len(colours) + 0.5)
     axes.set_title("Best cell" + ", with dead zones in grey" * bool(grid.dead_m2))
-    if len(cells := coverage.scenario.cells) <= _MOST_NAMED_CELLS:
-        for cell, place_m in zip(cells, coverage.cells.cell_position_m, strict=True):
-            label = {"xytext": (0, 6), "textcoords": "offset points", "path_effects": _HALO}
-            axes.annotate(cell.name, place_m[:2], ha="center", size=8, zorder=6, **label)
+    centres_m = grid.raster.centres_m()
+    for index in largest[:_NAMED_AREAS]:
+        if squares[index] >= _LEAST_LABELLED_SHARE * grid.floor.sum():
+            places_m = centres_m[served & (grid.cell == index)]
+            middle = np.abs(places_m - np.median(places_m, axis=0)).sum(axis=1).argmin()
+            _label(axes, *places_m[middle], cells[index].name)
 
 
 def _draw_goodput(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
@@ -117,10 +125,15 @@ def _mark_dead_zones(axes: Any, grid: CoverageGrid) -> None:
     tint = np.ma.masked_array(grid.dead, ~grid.dead)
     _paint(axes, grid, tint, cmap=ListedColormap([_DEAD]), alpha=0.75)
     for number, zone in enumerate(grid.dead_zones[:_NUMBERED_ZONES], start=1):
-        if zone.area_m2 < _LEAST_NUMBERED_SHARE * grid.floor_m2:
+        if zone.area_m2 < _LEAST_LABELLED_SHARE * grid.floor_m2:
             break
-        label = {"ha": "center", "va": "center", "weight": "bold", "path_effects": _HALO}
-        axes.text(zone.x_m, zone.y_m, number, size=8, zorder=6, **label)
+        _label(axes, zone.x_m, zone.y_m, str(number), weight="bold")
+
+
+def _label(axes: Any, x_m: float, y_m: float, text: str, **style: str) -> None:
+    axes.text(
+        x_m, y_m, text, ha="center", va="center", size=8, zorder=6, path_effects=_HALO, **style
+    )
 
 
 def _draw_site(axes: Any, coverage: Coverage) -> None:
@@ -130,7 +143,7 @@ def _draw_site(axes: Any, coverage: Coverage) -> None:
         image.set_clip_path(edge)
     _draw_obstacles(axes, site)
     fill = np.where(cells.cell_up, "white", _WALL)
-    mark = {"marker": "^", "s": 45 if len(fill) <= _MOST_NAMED_CELLS else 12, "linewidths": 0.9}
+    mark = {"marker": "^", "s": 45 if len(fill) <= _MOST_LARGE_MARKS else 12, "linewidths": 0.9}
     axes.scatter(*cells.cell_position_m[:, :2].T, c=fill, edgecolors="black", zorder=5, **mark)
     low_m, high_m = site.outline_m.min(axis=0), site.outline_m.max(axis=0)
     axes.set(xlim=(low_m[0], high_m[0]), ylim=(low_m[1], high_m[1]), xlabel="x, m", ylabel="y, m")

@@ -14,7 +14,7 @@ from iort.runtime.coverage import Coverage, Prediction
 from iort.site.raster import Raster, floor_of
 
 # In simulated buildings this misses a tenth of the dead floor, and gives up a tenth of the good.
-USUAL_CONFIDENCE = 0.88
+USUAL_CONFIDENCE = 0.9
 USUAL_SQUARES = 90_000
 MAX_SQUARES = 4_000_000
 _USUAL_LINKS = 2_000_000  # squares times cells

@@ -6,15 +6,17 @@ to stand in a scenario, which holds its path and its digest instead.
 
 import functools
 import hashlib
+import weakref
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import ClassVar
+from typing import IO, ClassVar
 
 import numpy as np
 
 from iort.core.archive import Arrays, read_arrays
 from iort.core.arrays import Floats, Floats32
 from iort.core.files import whole_file
+from iort.core.memory_file import MemoryFile
 from iort.errors import InputError, likely_fix
 from iort.scenario.embedded.occupancy_map import MAX_COORDINATE_M
 from iort.scenario.schema import key
@@ -24,6 +26,8 @@ RADIO_MAP_VERSION = 1
 MAX_LEVELS = 20_000_000  # cells times grid points
 MAX_BYTES = 17 * MAX_LEVELS  # the levels and their sigmas in float64, and the axes
 LEVEL_RANGE_DBM = (-200.0, 60.0)  # a weaker level counts as the weakest
+
+_HELD = weakref.WeakValueDictionary[str, MemoryFile]()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +50,10 @@ class RadioMapFile:
     file: str = key("The radio map's file, relative to this file.")
     sha256: str = key("Its digest. A file that has changed is refused.", maxLength=64)
 
+    def __post_init__(self) -> None:
+        if held := _HELD.get(self.file):
+            weakref.finalize(self, id, held)  # keeps the file for as long as a scenario names it
+
     @classmethod
     def of(cls, path: Path) -> "RadioMapFile":
         return cls(file=str(path.absolute()), sha256=hashlib.sha256(_content(path)).hexdigest())
@@ -66,8 +74,17 @@ class RadioMapFile:
 def write_radio_map(path: Path, radio_map: RadioMap) -> RadioMapFile:
     """Writes atomically. The same map gives the same bytes."""
     with whole_file(path) as file:
-        np.savez_compressed(file, version=RADIO_MAP_VERSION, **vars(radio_map))
+        _save(file, radio_map)
     return RadioMapFile.of(path)
+
+
+def held_radio_map(radio_map: RadioMap) -> RadioMapFile:
+    """Keeps a map in memory, under a path that this machine's worker processes can open."""
+    held = MemoryFile()
+    _save(held.file, radio_map)
+    held.file.flush()
+    _HELD[str(held.path)] = held
+    return RadioMapFile.of(held.path)
 
 
 def read_radio_map(path: Path) -> RadioMap:
@@ -76,6 +93,10 @@ def read_radio_map(path: Path) -> RadioMap:
         return _checked(arrays)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _save(file: IO[bytes], radio_map: RadioMap) -> None:
+    np.savez_compressed(file, version=RADIO_MAP_VERSION, **vars(radio_map))
 
 
 @functools.lru_cache(maxsize=2)

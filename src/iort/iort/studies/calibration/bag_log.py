@@ -86,10 +86,11 @@ class _Bag:
         track, last_scan = _Track(poses, log.in_degrees), 0
         for number, (time_s, message) in enumerate(self._messages(signal_topic), start=1):
             levels = list(self._levels(message, signal_topic))
-            for field, label, rx_dbm in levels or [("", "", math.nan)]:
+            for field, label, rx_dbm, frequency in levels or [("", "", math.nan, "")]:
                 log.is_rsrp |= "rsrp" in field.lower()
                 label = only_label(scenario) if label is None else label
                 log.add(track.at(time_s), label, rx_dbm, number)
+                log.frequencies[label] = frequency
             # iort's ClientReport repeats its last scan until there is another.
             if hasattr(message, "scan_rssi_dbm") and message.scan != last_scan:
                 last_scan, place = message.scan, track.at(time_s - message.scan_age_s)
@@ -124,8 +125,8 @@ class _Bag:
             depth < 2 and any(self._has_levels(topic, each, depth + 1) for each in inner)
         )
 
-    def _levels(self, message: Any, topic: str) -> Iterator[tuple[str, str | None, float]]:
-        """The field, the cell and the level of each one that a message or its parts hold."""
+    def _levels(self, message: Any, topic: str) -> Iterator[tuple[str, str | None, float, str]]:
+        """The field, cell, level and frequency of each level that a message or its parts hold."""
         names = [name for name in vars(message) if not name.startswith("__")]
         values = [getattr(message, name) for name in names]
         names = [_heading(name, topic, message.__msgtype__) for name in names]
@@ -148,7 +149,11 @@ class _Bag:
             rx_dbm = _mean_dbm(rx_dbm.reshape(len(labels), -1))  # over the subchannels
         if len(rx_dbm) not in (0, len(labels)):
             raise InputError(f"{topic} has {len(rx_dbm)} levels for {len(labels)} cells.")
-        yield from ((names[level], *pair) for pair in zip(labels, rx_dbm.tolist(), strict=False))
+        frequencies = [str(f) for field in found["frequency"][:1] for f in np.ravel(values[field])]
+        if len(frequencies) != len(labels):
+            frequencies = [""] * len(labels)
+        for each in zip(labels, rx_dbm.tolist(), frequencies, strict=False):
+            yield names[level], *each
 
 
 def _heading(field: str, topic: str, kind: str) -> str:

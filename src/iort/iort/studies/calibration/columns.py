@@ -26,6 +26,7 @@ HEADINGS = {
         *("ss_rsrp_dbm", "signal", "signal_dbm", "signal_level", "signal_level_dbm"),
         *("signal_strength", "signal_strength_dbm", "level", "level_dbm", "dbm"),
     ),
+    "frequency": ("freq_mhz", "frequency_mhz", "frequency", "freq"),
 }
 CELL_WORDS = {"cell", "cellid", "bssid", "ssid", "mac", "pci", "eci", "nci"}
 LEVEL_WORDS = {"rx", "dbm", "rssi", "rss", "rsrp", "signal", "level"}

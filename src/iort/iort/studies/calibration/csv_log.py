@@ -39,7 +39,8 @@ def read_csv_log(path: Path, scenario: Scenario | None, named: Named) -> Log:
         level = table.column("level")
         log = Log(in_degrees=table.in_degrees, is_rsrp="rsrp" in words_of(table.headings[level]))
         cell = table.column("cell") if table.columns["cell"] else None
-        if cell is None and "cell" not in named and _unknown_columns(table):
+        frequency = table.columns["frequency"][:1]
+        if cell is None and "cell" not in named and (frequency or _unknown_columns(table)):
             raise InputError(_lacks_cells(table))
         label = only_label(scenario) if cell is None else ""
         for fields in table.rows([level, cell or 0]):
@@ -47,6 +48,8 @@ def read_csv_log(path: Path, scenario: Scenario | None, named: Named) -> Log:
             if cell is not None and (label := fields[cell]).lower() in BLANKS and rx_dbm < 0:
                 raise InputError(f"{table.headings[cell]}: a level has no cell. Fill it in.")
             log.add(place, label, rx_dbm, table.line)
+            if frequency and frequency[0] < len(fields) and rx_dbm < 0:
+                log.frequencies[label] = fields[frequency[0]]
         return log
 
 

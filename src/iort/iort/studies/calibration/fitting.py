@@ -1,7 +1,5 @@
 """Calibrates a scenario from a survey: its new cells' places, its radio map and its law."""
 
-import functools
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from iort.errors import InputError
-from iort.scenario.embedded.radio_map import RadioMap, RadioMapFile, write_radio_map
+from iort.scenario.embedded.radio_map import RadioMap, held_radio_map
 from iort.scenario.keys import Scenario
 from iort.studies.calibration.mapping import fit_map
-from iort.studies.calibration.new_cells import with_cells_at, with_rsrp_references
+from iort.studies.calibration.new_cells import wifi_channels, with_cells_at, with_rsrp_references
 from iort.studies.calibration.path_loss import SAME_PLACE_M, LawFit, fit_law
 from iort.studies.calibration.squares import UNHEARD, Squares, square_of
 from iort.studies.calibration.survey import Survey
@@ -22,7 +20,7 @@ LEAST_PLACES = 30
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    figures: dict[str, Any]  # as `--json` prints them
+    metrics: dict[str, Any]  # as `--json` prints them
     scenario: Scenario  # whose channel is the radio map
     radio_map: RadioMap
     law: LawFit
@@ -55,11 +53,12 @@ def calibrate(scenario: Scenario, survey: Survey) -> Calibration:
     squares.add(survey.position_m, survey.cell, survey.rx_dbm)
     squares.add(survey.unheard_m, np.full(unheard, UNHEARD), np.full(unheard, np.nan))
     mapped = fit_map(scenario, squares, new)
-    scenario = with_cells_at(scenario, mapped.source_m)
+    channels = wifi_channels(scenario, survey)
+    scenario = with_cells_at(scenario, mapped.source_m, channels)
     law = fit_law(scenario, survey)
-    radio = replace(law.radio, channel="radio_map", map=_held_for_now(mapped.radio_map))
-    figures = {
-        **law.figures,
+    radio = replace(law.radio, channel="radio_map", map=held_radio_map(mapped.radio_map))
+    metrics = {
+        **law.metrics,
         "rows": len(survey.cell),
         "unheard_rows": survey.unheard_rows,
         "placeholders_dbm": survey.placeholders_dbm,
@@ -67,23 +66,14 @@ def calibrate(scenario: Scenario, survey: Survey) -> Calibration:
         "left_out_rows": survey.left_out,
         "unread_columns": list(survey.unread_columns),
         "new_cells": [scenario.cells[index].name for index in new],
+        "cells_on_default_channel": [scenario.cells[i].name for i in new if i not in channels],
         "unmapped_cells": [c.name for c in scenario.cells if c.name not in mapped.radio_map.cell],
         "map_square_m": round(mapped.square_m, 2),
         "map_held_out_rmse_db": round(mapped.held_out_rmse_db, 2),
     }
     return Calibration(
-        figures=figures,
+        metrics=metrics,
         scenario=replace(scenario, radio=radio),
         radio_map=mapped.radio_map,
         law=law,
     )
-
-
-def _held_for_now(radio_map: RadioMap) -> RadioMapFile:
-    """A scenario names its map's file, so that it reaches workers. This one ends with Python."""
-    return write_radio_map(Path(tempfile.mkdtemp(dir=_scratch().name), "radio_map.npz"), radio_map)
-
-
-@functools.cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="iort-")

@@ -19,7 +19,7 @@ _NOTABLE_UNHEARD_SHARE = 0.1
 def write_calibration(folder: Path, calibration: Calibration, former: Scenario) -> str:
     """Returns what to install for the plot, if that had to be left out."""
     write_scenario(folder, calibration.scenario)
-    write_json(folder / FIT_FILE, calibration.figures)
+    write_json(folder / FIT_FILE, calibration.metrics)
     if not (lacking := extras.missing("matplotlib", "A plot of the fit")):
         from iort.studies.calibration.plot import draw_fit
 
@@ -28,17 +28,19 @@ def write_calibration(folder: Path, calibration: Calibration, former: Scenario) 
 
 
 def in_words(fit: dict[str, Any]) -> str:
-    lines = [f"{'':<22}{'fit':>8}   95 % interval"]
+    lines = [
+        "The radio map has {rows} levels. Its error on held-out squares of {map_square_m:g} m is "
+        "{map_held_out_rmse_db:.2f} dB RMS.".format(**fit),
+        "One law for all cells, from {fitted_rows} of those levels, has an error of "
+        "{held_out_rmse_db:.2f} dB ({former_rmse_db:.2f} before the fit):".format(**fit),
+        f"{'':<24}{'fit':>8}   95 % interval",
+    ]
     for name, (low, high) in fit["intervals"].items():
-        lines.append(f"{name:<22}{fit[name]:>8.2f}   {low:.2f} to {high:.2f}")
-    lines.append(
-        "The map's error on held-out squares of {map_square_m:g} m is {map_held_out_rmse_db:.2f} "
-        "dB RMS.\nThe law's on held-out rows is {held_out_rmse_db:.2f}, and it was "
-        "{former_rmse_db:.2f} before the fit.\nThe map has all {rows} rows and the law "
-        "{fitted_rows} of them; {unheard_rows} more had no level.".format(**fit)
-    )
+        lines.append(f"  {name:<22}{fit[name]:>8.2f}   {low:.2f} to {high:.2f}")
     if "slope_db" not in fit["intervals"]:
         lines.append(f"The survey shows no clear slope, so the law keeps {fit['slope_db']:g} dB.")
+    if fit["unheard_rows"]:
+        lines.append(f"Rows with no level, where a cell was not heard: {fit['unheard_rows']}.")
     if placeholders := ", ".join(f"{level:g}" for level in fit["placeholders_dbm"]):
         lines.append(f"An rx_dbm of {placeholders} was read as a cell that was not heard.")
     if fit["unheard_rows"] > _NOTABLE_UNHEARD_SHARE * fit["rows"]:
@@ -56,6 +58,8 @@ def _about_the_log(fit: dict[str, Any]) -> Iterator[str]:
     if fit["unread_columns"]:
         yield f"Columns that were not read as levels: {listed(fit['unread_columns'])}."
     if fit["new_cells"]:
-        yield f"New cells, at estimated places and all on one channel: {listed(fit['new_cells'])}."
+        yield f"New cells, at estimated places: {listed(fit['new_cells'])}."
+    if len(shared := fit["cells_on_default_channel"]) > 1:
+        yield f"{len(shared)} of them share the default channel, as the log gives them no other."
     if fit["unmapped_cells"]:
         yield f"Cells with no level, which keep the law: {listed(fit['unmapped_cells'])}."

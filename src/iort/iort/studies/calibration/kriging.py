@@ -6,9 +6,8 @@
 Shadowing is a sum of Matern-3/2 fields with ranges four times apart. The noise has one part that
 a square's rows share and one that averages out. The intercept, the wall loss and the slope have
 normal priors and integrate out. The source and the offset, which stands for an unknown height,
-are sampled by Metropolis steps, and predictions average over those samples. The variances come
-from stochastic expectation-maximisation. Each cell's are drawn toward those of all the cells, as
-are its law's coefficients, so a cell with few rows borrows from the others.
+are sampled by Metropolis steps, and predictions average over those samples. `pooling.py` fits the
+variances, and `cokriging.py` adds the other cells' shadowing as covariates, for a second fit.
 
 See Rasmussen and Williams, Gaussian Processes for Machine Learning (2006), 2.7 and 5.4.
 """
@@ -22,25 +21,22 @@ from scipy import linalg
 from scipy.spatial.distance import cdist
 
 from iort.core.arrays import Floats, Floats32, chunks
-from iort.studies.calibration.source_search import likeliest_source, regression_evidence
+from iort.studies.calibration.source_search import (
+    GOLDEN_ANGLE_RAD,
+    likeliest_source,
+    regression_evidence,
+)
 from iort.studies.calibration.squares import square_of
 
 Walls = Callable[[Floats, Floats], Floats]  # [place], from [place, 3] and a source [3]
 
-_ROUNDS = 10
-_RESAMPLED_ROUND = 3  # by now the variances are about right, so the source is sought afresh
 _SAMPLES = 32
 _CANDIDATES = 600
 _MOST_SQUARES_TO_LEARN = 250  # of a cell, for its variances
-_POOLING = 3.0  # the weight of all the cells' variances in one's own, in degrees of freedom
-_PRIOR_CELLS = 2.0  # the weight of the scenario's law in the cells' mean slope and wall loss
 _INTERCEPT_SIGMA_DB, _SLOPE_SIGMA_DB, _WALL_SIGMA_DB = 15.0, 6.0, 2.0
 _LEAST_SLOPE_DB = 10.0
 _LEAST_SEARCH_M = 8.0  # a room or two
 _OFFSETS_M = (1.0, 40.0)
-_FIRST_VARIANCES_DB2 = (2.0, 2.0, 1.0, 6.0, 24.0, 24.0)  # shadowing grows with its range
-_LEAST_VARIANCE_DB2 = 0.01
-_GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
 
 
 @dataclass(kw_only=True)
@@ -48,7 +44,7 @@ class Pool:
     """What the cells have in common: the means of their priors."""
 
     ranges_m: Floats
-    variances_db2: Floats  # the two parts of the noise, and then one for each range
+    variances_db2: Floats  # the two parts of the noise, one for each range, and any covariates'
     intercept_db: float
     slope_db: float
     wall_loss_db: float
@@ -61,6 +57,14 @@ class _Slopes:
     mean_db: Floats
     sigma_db: Floats
     log_evidence: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kriged:
+    gain_db: Floats  # [place]
+    sigma_db: Floats  # [place]
+    shadowing_db: Floats  # [place]: the part of the gain that the law does not give
+    held_out_db: Floats  # [square, 2]: its error and its sigma, with its block left out
 
 
 class CellField:
@@ -89,6 +93,7 @@ class CellField:
         self._highest_m = float(np.clip(0.4 * pool.ranges_m[-1], 3, _OFFSETS_M[1]))
         self._samples = np.append(source_m, _OFFSETS_M[0])[None]  # [sample, 4]: with the offset
         self._walls = self._walls_at(position_m) * self._located
+        self.covariates_db: Floats32 | None = None  # [square, covariate], with one variance
         self._some = rng.permutation(len(rows))[:_MOST_SQUARES_TO_LEARN]
 
     @property
@@ -106,7 +111,10 @@ class CellField:
         """
         some, pool = self._some, self._pool
         place_m, walls = self.position_m[some], self._walls[some]
-        parts = np.array(list(_matern(cdist(place_m, place_m), pool.ranges_m)))
+        fields = list(_matern(cdist(place_m, place_m), pool.ranges_m))
+        if self.covariates_db is not None:
+            fields.append(self.covariates_db[some] @ self.covariates_db[some].T)
+        parts = np.array(fields)
         shadowing = np.tensordot(self.variances_db2[2:].astype(np.float32), parts, 1)
         whitener = self._whitener(shadowing, some)
         slopes = self._move(whitener, some, steps=2, afresh=afresh)
@@ -116,8 +124,8 @@ class CellField:
 
         def sums(matrix: Floats) -> Floats:
             noise = np.trace(matrix), np.diag(matrix) @ (1 / self._rows[some])
-            fields = parts.reshape(len(parts), -1) @ matrix.ravel().astype(np.float32)
-            return np.maximum(np.append(noise, fields) * self.variances_db2, 1e-9)
+            shared = parts.reshape(len(parts), -1) @ matrix.ravel().astype(np.float32)
+            return np.maximum(np.append(noise, shared) * self.variances_db2, 1e-9)
 
         law = (
             pool.intercept_db + _INTERCEPT_SIGMA_DB**2 * weights.sum(axis=0).mean(),
@@ -128,8 +136,7 @@ class CellField:
             self._settle_source()
         return sums(weights @ weights.T / _SAMPLES), sums(precision), np.array(law)
 
-    def predict(self, place_m: Floats, block_m: float) -> tuple[Floats, Floats, Floats]:
-        """The gain [place] and its sigma, and [square, 2] the same two for `held_out`."""
+    def predict(self, place_m: Floats, block_m: float) -> Kriged:
         every = np.arange(len(self._rows))
         shadowing = self._shadowing(self.position_m)
         whitener = self._whitener(shadowing, every)
@@ -144,7 +151,7 @@ class CellField:
         white32, whitener32 = white.astype(np.float32), whitener.astype(np.float32)
         noise_db2 = self.variances_db2[0] + self.variances_db2[1] * np.mean(1 / self._rows)
         prior_db2 = noise_db2 + self.variances_db2[2:].sum() + _INTERCEPT_SIGMA_DB**2
-        gain_db, sigma_db = np.empty((2, len(place_m)))
+        gain_db, sigma_db, shadowing_db = np.empty((3, len(place_m)))
         for part in chunks(len(place_m), 4 * (len(every) + _SAMPLES)):
             walls = self._walls_at(place_m[part])
             between = self._shadowing(place_m[part]) + np.float32(_INTERCEPT_SIGMA_DB**2)
@@ -154,11 +161,33 @@ class CellField:
             kriged_db, decades = explained @ white32, _decades(place_m[part], self._samples)
             gain_db[part] = self._pool.intercept_db - self._pool.wall_loss_db * walls
             gain_db[part] += kriged_db[:, 0] - decades @ slopes.mean_db / _SAMPLES
+            shadowing_db[part] = kriged_db[:, 0]
             variance_db2 = prior_db2 + np.square(_WALL_SIGMA_DB * walls)
             variance_db2 -= np.einsum("ij,ij->i", explained, explained)
             variance_db2 += (kriged_db[:, 1:] - decades * drawn_db).var(axis=1)
             sigma_db[part] = np.sqrt(np.maximum(variance_db2, noise_db2))
-        return gain_db, sigma_db, self._held_out(whitener, white[:, 0], slopes, block_m)
+        return Kriged(
+            gain_db=gain_db,
+            sigma_db=sigma_db,
+            shadowing_db=shadowing_db,
+            held_out_db=self._held_out(whitener, white[:, 0], slopes, block_m),
+        )
+
+    def predict_with_covariates(self, place_m: Floats) -> tuple[Floats, Floats]:
+        """The gain [place] where the covariates are 0, and their coefficients."""
+        assert self.covariates_db is not None
+        every, pool, own_db = np.arange(len(self._rows)), self._pool, self.covariates_db
+        shadowing = self._shadowing(self.position_m) + self.variances_db2[-1] * (own_db @ own_db.T)
+        whitener = self._whitener(shadowing, every)
+        slope_db = self._move(whitener, every, steps=4, afresh=False).mean_db
+        weights = whitener.T @ (whitener @ self._residuals_db(every, slope_db).mean(axis=1))
+        wall_loss_db = pool.wall_loss_db - _WALL_SIGMA_DB**2 * (self._walls @ weights)
+        gain_db = np.full(len(place_m), pool.intercept_db + _INTERCEPT_SIGMA_DB**2 * weights.sum())
+        for part in chunks(len(place_m), 4 * (len(every) + _SAMPLES)):
+            gain_db[part] += self._shadowing(place_m[part]) @ weights.astype(np.float32)
+            gain_db[part] -= _decades(place_m[part], self._samples) @ slope_db / _SAMPLES
+            gain_db[part] -= wall_loss_db * self._walls_at(place_m[part])
+        return gain_db, self.variances_db2[-1] * (weights @ own_db)
 
     def _held_out(self, whitener: Floats, white: Floats, slopes: _Slopes, block_m: float) -> Floats:
         """[square, 2]: its error and its sigma, when the whole block that holds it is left out.
@@ -190,7 +219,7 @@ class CellField:
         """[place, square]: its covariance."""
         total = np.zeros((len(place_m), len(self._rows)), np.float32)
         parts = _matern(cdist(place_m, self.position_m), self._pool.ranges_m)
-        for variance_db2, part in zip(self.variances_db2[2:], parts, strict=True):
+        for variance_db2, part in zip(self.variances_db2[2:], parts, strict=False):
             part *= np.float32(variance_db2)
             total += part
         return total
@@ -252,7 +281,7 @@ class CellField:
     def _from_prior(self, count: int) -> Floats:
         """[count, 4], spread evenly along a spiral."""
         radius_m = self._spread_m * np.sqrt((1 - 0.95 * (np.arange(count) + 0.5) / count) ** -2 - 1)
-        spot_m = radius_m * np.exp(1j * _GOLDEN_ANGLE_RAD * np.arange(count)) * (not self._located)
+        spot_m = radius_m * np.exp(1j * GOLDEN_ANGLE_RAD * np.arange(count)) * (not self._located)
         offset_m = _OFFSETS_M[0] * (self._highest_m / _OFFSETS_M[0]) ** self._rng.random(count)
         source_m = self._centre_m + np.column_stack([spot_m.real, spot_m.imag, np.zeros(count)])
         return np.column_stack([source_m, offset_m])
@@ -269,7 +298,7 @@ class CellField:
         return self._count_walls is not None
 
     def _place_among_walls(self) -> None:
-        """Moves the source to where the walls that it shines through explain the levels best."""
+        """Moves the source to where the walls on its paths explain the levels best."""
         some, pool, count_walls = self._some, self._pool, self._count_walls
         place_m, offset_m = self.position_m[some], self.offset_m
         self._walls = np.zeros(len(self._rows))  # each candidate brings its own
@@ -295,40 +324,6 @@ class CellField:
             return np.zeros(len(place_m))
         raised_m = 0 if self._located else self.offset_m
         return self._count_walls(place_m, self.source_m + np.array([0, 0, raised_m]))
-
-
-def new_pool(side_m: float, extent_m: float, slope_db: float, wall_loss_db: float) -> Pool:
-    """The ranges run from three squares to about half of the survey."""
-    count = int(np.clip(1 + round(math.log(max(extent_m, side_m) / 2 / (3 * side_m), 4)), 2, 4))
-    return Pool(
-        ranges_m=3 * side_m * 4.0 ** np.arange(count),
-        variances_db2=np.array(_FIRST_VARIANCES_DB2[: 2 + count]),
-        intercept_db=0.0,
-        slope_db=slope_db,
-        wall_loss_db=wall_loss_db,
-    )
-
-
-def learn(fields: list[CellField], pool: Pool) -> None:
-    """Fits the fields' variances and sources, and the pool that they share."""
-    usual_db = np.array([pool.slope_db, pool.wall_loss_db])
-    pool.intercept_db = float(np.mean([field.rough_intercept_db() for field in fields]))
-    for number in range(_ROUNDS):
-        steps = [field.learn(afresh=number in (0, _RESAMPLED_ROUND)) for field in fields]
-        raising, lowering, laws = map(np.array, zip(*steps, strict=True))
-        # All cells' variances move together, and then each by what its own squares add.
-        together = raising.sum(axis=0) / lowering.sum(axis=0)
-        own_db2 = np.array([field.variances_db2 for field in fields])
-        own_db2 = own_db2 * raising + _POOLING * pool.variances_db2 * together
-        own_db2 = np.maximum(own_db2 / (lowering + _POOLING), _LEAST_VARIANCE_DB2)
-        for field, variances_db2 in zip(fields, own_db2, strict=True):
-            field.variances_db2 = variances_db2
-        pool.variances_db2 = np.exp(
-            np.average(np.log(own_db2), 0, lowering / (lowering + _POOLING))
-        )
-        pool.intercept_db = float(laws[:, 0].mean())
-        pooled_db = (laws[:, 1:].sum(axis=0) + _PRIOR_CELLS * usual_db) / (len(laws) + _PRIOR_CELLS)
-        pool.slope_db, pool.wall_loss_db = np.maximum(pooled_db, 0).tolist()
 
 
 def _matern(distance_m: Floats, ranges_m: Floats) -> Iterator[Floats32]:

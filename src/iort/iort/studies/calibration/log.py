@@ -18,6 +18,7 @@ class Log:
     row_word: str = "line"  # what a row's number counts
     unread_columns: list[str] = field(default_factory=list)  # of a table with a column a cell
     labels: dict[str, int] = field(default_factory=dict)  # the cells, as the log calls them
+    frequencies: dict[str, str] = field(default_factory=dict)  # each label's last, as written
     _values: "array[float]" = field(default_factory=lambda: array("d"))
 
     def add(self, place: list[float], label: str, rx_dbm: float, number: int) -> None:

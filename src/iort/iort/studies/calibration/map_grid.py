@@ -7,6 +7,8 @@ import numpy as np
 from iort.core.arrays import Floats
 from iort.scenario.embedded.occupancy_map import MAX_COORDINATE_M
 
+Axes = tuple[Floats, Floats, Floats]  # x, y and z
+
 _GROWTH = 0.2  # a step is this share of its distance from the survey
 _MARGIN_SQUARES = 30
 _FLAT_M = 2.0
@@ -15,8 +17,8 @@ _MOST_LAYERS = 8
 
 def grid_axes(
     position_m: Floats, side_m: float, outline_m: Floats, walled: bool, most_points: float
-) -> tuple[Floats, Floats, Floats]:
-    """x, y and z. The grid covers the site, and reaches beyond the survey by its own extent.
+) -> Axes:
+    """The grid covers the site, and reaches beyond the survey by its own extent.
 
     Walls make the level jump, so a site that has them is gridded finely throughout.
     """
@@ -40,6 +42,11 @@ def grid_axes(
         if len(x_m) * len(y_m) * len(z_m) <= most_points or step_m > margin_m:
             return x_m, y_m, z_m
         step_m *= 1.15
+
+
+def points_m(axes: Axes) -> Floats:
+    """[point, 3], in the order of an array [z, y, x]."""
+    return np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1).reshape(-1, 3)
 
 
 def _axis_m(

@@ -10,6 +10,7 @@ from iort.core.arrays import LEAST_DIVISOR, Floats, chunks
 from iort.core.units import to_db
 from iort.scenario.embedded.radio_map import LEVEL_RANGE_DBM, MAX_LEVELS, RadioMap
 from iort.scenario.keys import Scenario
+from iort.studies.calibration.map_grid import points_m
 from iort.studies.calibration.mapping import fit_map
 from iort.studies.calibration.squares import UNHEARD, Squares
 
@@ -27,8 +28,8 @@ def updated_map(scenario: Scenario, squares: Squares) -> RadioMap:
     x_m, y_m = _refined(old.x_m, new.x_m), _refined(old.y_m, new.y_m)
     if len(kept) * len(x_m) * len(y_m) * len(old.z_m) > MAX_LEVELS:
         x_m, y_m = old.x_m, old.y_m
-    point_m = np.stack(np.meshgrid(old.z_m, y_m, x_m, indexing="ij")[::-1], axis=-1)
-    before, after = (_values(scenario, each, point_m.reshape(-1, 3)) for each in (old, new))
+    point_m = points_m((x_m, y_m, old.z_m))
+    before, after = (_values(scenario, each, point_m) for each in (old, new))
     averages = squares.averages(fit.square_m)
     for cell in kept:
         if names[cell] not in new.cell:
@@ -36,12 +37,12 @@ def updated_map(scenario: Scenario, squares: Squares) -> RadioMap:
         old_variance, new_variance = np.square([before[1, cell], after[1, cell]], dtype=float)
         weight = old_variance / (old_variance + new_variance + LEAST_DIVISOR)
         listened_m = averages.position_m[np.isin(averages.cell, (cell, UNHEARD))]
-        apart = KDTree(listened_m).query(point_m)[0].ravel() / fit.square_m
+        apart = KDTree(listened_m).query(point_m)[0] / fit.square_m
         weight = np.maximum(weight, np.interp(apart, _REACH_SQUARES, (1, 0)))
         before[:, cell] += (after[:, cell] - before[:, cell]) * (
             weight if names[cell] in old.cell else 1
         )
-    rx_dbm, sigma_db = before[:, kept].reshape(2, len(kept), *point_m.shape[:-1])
+    rx_dbm, sigma_db = before[:, kept].reshape(2, len(kept), len(old.z_m), len(y_m), len(x_m))
     return RadioMap(
         cell=tuple(names[cell] for cell in kept),
         power_dbm=reference_power_dbm(scenario)[kept],

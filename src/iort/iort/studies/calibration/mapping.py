@@ -14,8 +14,9 @@ from iort.core.arrays import Floats
 from iort.errors import InputError
 from iort.scenario.embedded.radio_map import LEVEL_RANGE_DBM, RadioMap
 from iort.scenario.keys import Scenario
-from iort.studies.calibration import kriging
-from iort.studies.calibration.map_grid import grid_axes
+from iort.studies.calibration import kriging, pooling
+from iort.studies.calibration.cokriging import cokriged_db
+from iort.studies.calibration.map_grid import grid_axes, points_m
 from iort.studies.calibration.squares import UNHEARD, Averages, Squares, square_of
 from iort.studies.calibration.unheard import UnheardGround
 
@@ -27,6 +28,7 @@ _MOST_LEVELS = 4_000_000
 _MOST_PRODUCTS = 4e11  # of predicting on the grid, where a covariance costs as much as 500
 _BLOCK_SQUARES = 8
 _LEAST_BLOCKS = 5
+_COKRIGED_SHARE = 0.7  # the rest is each cell's fit alone, since a correlation may be chance
 _STEP_DB = 1 / 32  # values are rounded to it, which makes the file several times smaller
 
 
@@ -35,12 +37,7 @@ class MapFit:
     radio_map: RadioMap  # of the cells that were heard
     source_m: dict[int, Floats]  # where each cell that was to be located probably is
     square_m: float
-    held_out_rmse_db: float  # of squares, with each block of 8 by 8 left out in turn
-
-
-def fit_radio_map(scenario: Scenario, squares: Squares) -> RadioMap:
-    """The same squares give the same map. Each of the scenario's cells is where it says."""
-    return fit_map(scenario, squares).radio_map
+    held_out_rmse_db: float  # of squares, with each block of 8 by 8 left out, before cokriging
 
 
 def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = ()) -> MapFit:
@@ -52,7 +49,7 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
     def walls(place_m: Floats, source_m: Floats) -> Floats:
         return site.obstacles_crossed(place_m, source_m[None])[:, 0].astype(float)
 
-    pool = kriging.new_pool(averages.side_m, extent_m, keys.path_loss.slope_db, keys.wall_loss_db)
+    pool = pooling.new_pool(averages.side_m, extent_m, keys.path_loss.slope_db, keys.wall_loss_db)
     power_dbm, fields = reference_power_dbm(scenario), dict[int, kriging.CellField]()
     for index in np.unique(averages.cell[averages.cell != UNHEARD]).tolist():
         own, cell = averages.cell == index, scenario.cells[index]
@@ -65,19 +62,26 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
             pool,
             np.random.default_rng(scenario.seed),
         )
-    kriging.learn(list(fields.values()), pool)
+    pooling.learn(list(fields.values()), pool)
 
     counts = np.array([len(field.gain_db) for field in fields.values()])
     most = min(_MOST_POINTS, _MOST_LEVELS / len(counts), _MOST_PRODUCTS / (counts @ (counts + 500)))
-    x_m, y_m, z_m = grid_axes(averages.position_m, averages.side_m, site.outline_m, walled, most)
-    point_m = np.stack(np.meshgrid(z_m, y_m, x_m, indexing="ij")[::-1], axis=-1).reshape(-1, 3)
-    unheard, block_m = UnheardGround(averages), _BLOCK_SQUARES * averages.side_m
-    rx_dbm, sigma_db = np.empty((2, len(fields), len(point_m)), np.float32)
-    held_out = []
-    for row, (index, field) in enumerate(fields.items()):
-        gain_db, sigma_db[row], errors = field.predict(point_m, block_m)
-        rx_dbm[row] = unheard.lowered(index, point_m, gain_db + power_dbm[index])
-        held_out.append(errors)
+    axes = grid_axes(averages.position_m, averages.side_m, site.outline_m, walled, most)
+    (x_m, y_m, z_m), point_m, block_m = axes, points_m(axes), _BLOCK_SQUARES * averages.side_m
+    gain_db, sigma_db = np.empty((2, len(fields), len(point_m)), np.float32)
+    shadowing_db, held_out = np.empty((len(point_m), len(fields)), np.float32), []
+    for row, field in enumerate(fields.values()):
+        alone = field.predict(point_m, block_m)
+        gain_db[row], sigma_db[row] = alone.gain_db, alone.sigma_db
+        shadowing_db[:, row] = alone.shadowing_db
+        held_out.append(alone.held_out_db)
+    source_m = {i: f.source_m + np.array([0, 0, f.offset_m]) for i, f in fields.items()}
+    if len(fields) > 1:
+        together_db = cokriged_db(list(fields.values()), pool, axes, shadowing_db)
+        gain_db += _COKRIGED_SHARE * (together_db - gain_db)
+    unheard, rx_dbm = UnheardGround(averages), np.empty_like(gain_db)
+    for row, index in enumerate(fields):
+        rx_dbm[row] = unheard.lowered(index, point_m, gain_db[row] + power_dbm[index])
     error_db, expected_db = np.concatenate(held_out).T
     blocks = square_of(averages.position_m[averages.cell != UNHEARD], block_m).max() + 1
     sigma_db *= _widening(error_db / expected_db, blocks)
@@ -92,11 +96,7 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
             rx_dbm=(np.round(rx_dbm.clip(*LEVEL_RANGE_DBM) / _STEP_DB) * _STEP_DB).reshape(shape),
             sigma_db=(np.ceil(sigma_db.clip(max=100) / _STEP_DB) * _STEP_DB).reshape(shape),
         ),
-        source_m={
-            index: field.source_m + np.array([0, 0, field.offset_m])
-            for index, field in fields.items()
-            if index in unlocated
-        },
+        source_m={index: source_m[index] for index in fields if index in unlocated},
         square_m=averages.side_m,
         held_out_rmse_db=math.sqrt(np.square(error_db).mean()),
     )

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from iort.access.wifi.keys import WifiScenario
+from iort.access.wifi.phy import BANDS_GHZ, RUNS, ChannelKeys
 from iort.core.arrays import Floats
 from iort.errors import InputError
 from iort.scenario.embedded.occupancy_map import FREE, MAX_COORDINATE_M, OccupancyMap, packed
@@ -19,6 +22,7 @@ from iort.studies.calibration.survey import Survey
 _LEAST_MARGIN_M = 3.0
 _PIXELS_ALONG = 400
 _ROBOT_RADIUS_M = 0.25
+_MOST_GHZ = 10  # a higher frequency is in MHz
 
 
 def surveyed_scenario(survey: Survey, name: str, overrides: Mapping[str, Any]) -> Scenario:
@@ -48,12 +52,34 @@ def with_new_cells(scenario: Scenario, survey: Survey) -> Scenario:
     return load_scenario(scenario, {"cells": values["cells"] + _new_cells(survey)})
 
 
-def with_cells_at(scenario: Scenario, source_m: Mapping[int, Floats]) -> Scenario:
+def with_cells_at(
+    scenario: Scenario, source_m: Mapping[int, Floats], channels: Mapping[int, dict[str, float]]
+) -> Scenario:
     changes = {
         f"cells.{index}": dict(zip(("x_m", "y_m", "z_m"), _allowed_m(place_m), strict=True))
+        | channels.get(index, {})
         for index, place_m in source_m.items()
     }
     return load_scenario(scenario, changes, on_board=True)
+
+
+def wifi_channels(scenario: Scenario, survey: Survey) -> dict[int, dict[str, float]]:
+    """The band and channel of each new cell whose logged frequency is that of a Wi-Fi channel."""
+    if not isinstance(scenario, WifiScenario):
+        return {}
+    by_mhz = {
+        ChannelKeys(band_ghz=band, channel=channel).centre_mhz(): (band, channel)
+        for band in BANDS_GHZ[scenario.radio.standard]
+        for run in RUNS.get(band, [range(1, 14)])
+        for channel in run
+    }
+    found, first = {}, len(scenario.cells) - len(survey.new_cells)
+    for index, label in enumerate(survey.new_cells, start=first):
+        with suppress(KeyError, ValueError):
+            value = float("".join(survey.frequencies[label].split()).replace(",", "."))
+            band, channel = by_mhz[round(value * 1000) if value < _MOST_GHZ else value]
+            found[index] = {"band_ghz": band, "channel": channel}
+    return found
 
 
 def with_rsrp_references(scenario: Scenario) -> Scenario:

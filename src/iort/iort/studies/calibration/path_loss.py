@@ -35,7 +35,7 @@ _SQUARES_ACROSS = 6
 
 @dataclass(frozen=True, kw_only=True)
 class LawFit:
-    figures: dict[str, Any]
+    metrics: dict[str, Any]
     radio: LogDistanceKeys  # the scenario's, with the fitted values
     distance_m: Floats  # [row], for the rows that were fitted
     rows: Rows
@@ -95,7 +95,7 @@ def _fit(
         return _fit(scenario, survey, chosen, rng, sloped=False)
     best.setdefault("slope_db", radio.path_loss.slope_db)
     share = float(np.median(1 / (1 + (found.scatter_db / found.shadowing_db) ** 2)))
-    figures = {
+    metrics = {
         **best,
         "intervals": intervals,
         "held_out_rmse_db": _held_out_rmse_db(rows, float(np.median(found.range_m)), share, rng),
@@ -103,7 +103,7 @@ def _fit(
         "fitted_rows": len(rows),
     }
     return LawFit(
-        figures=figures,
+        metrics=metrics,
         radio=_radio_with(radio, best),
         distance_m=distance_m,
         rows=rows,

@@ -41,12 +41,12 @@ def _draw_law(axes: Any, calibration: Calibration, former: Scenario) -> None:
 
 
 def _draw_variogram(axes: Any, calibration: Calibration) -> None:
-    figures, rows, residual_db = (
-        calibration.figures,
+    metrics, rows, residual_db = (
+        calibration.metrics,
         calibration.law.rows,
         calibration.law.residual_db,
     )
-    range_m, place = figures["shadowing_distance_m"], rows.position_m[:, :2] @ (1, 1j)
+    range_m, place = metrics["shadowing_distance_m"], rows.position_m[:, :2] @ (1, 1j)
     first, second = np.nonzero(np.triu(rows.cell[:, None] == rows.cell, 1))
     apart_m, span = np.abs(place[first] - place[second]), (0, 4 * range_m)
     pairs, edges_m = np.histogram(apart_m, _LAGS, span)
@@ -55,8 +55,8 @@ def _draw_variogram(axes: Any, calibration: Calibration) -> None:
     lag_m = (edges_m[:-1] + edges_m[1:]) / 2
     axes.scatter(lag_m[enough], sums[enough] / pairs[enough], s=14, color="0.4", lw=0)
     along_m = np.linspace(*span)
-    shadowed = figures["shadowing_db"] ** 2 * -np.expm1(-along_m / range_m)
-    charts.band(axes, 0, "fit", along_m, shadowed + figures["scatter_db"] ** 2)
+    shadowed = metrics["shadowing_db"] ** 2 * -np.expm1(-along_m / range_m)
+    charts.band(axes, 0, "fit", along_m, shadowed + metrics["scatter_db"] ** 2)
     title = "Half the squared difference of residuals"
     axes.set(xlabel="distance between rows, m", ylabel="dB²", title=title, ylim=(0, None))
 

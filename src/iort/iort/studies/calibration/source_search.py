@@ -11,7 +11,7 @@ import numpy as np
 
 from iort.core.arrays import Floats
 
-_GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
+GOLDEN_ANGLE_RAD = math.pi * (3 - math.sqrt(5))
 _FIRST_PLACES, _LATER_PLACES, _KEPT = 200, 20, 4
 _ROUNDS = 2  # after the first
 
@@ -44,5 +44,5 @@ def regression_evidence(white: Floats, terms: Floats) -> Floats:
 def _disc_m(radius_m: float, count: int) -> Floats:
     """[count, 3]: level offsets that cover a disc evenly, along a spiral."""
     number = np.arange(count) + 0.5
-    spot_m = radius_m * np.sqrt(number / count) * np.exp(1j * _GOLDEN_ANGLE_RAD * number)
+    spot_m = radius_m * np.sqrt(number / count) * np.exp(1j * GOLDEN_ANGLE_RAD * number)
     return np.column_stack([spot_m.real, spot_m.imag, np.zeros(count)])

@@ -1,5 +1,6 @@
 """A survey: a log's levels, with its places in metres and its cells matched to a scenario's."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,6 +38,7 @@ class Survey:
     placeholders_dbm: list[float]
     unheard_m: Floats = field(default_factory=lambda: np.empty((0, 3)))  # where those rows are
     new_cells: tuple[str, ...] = ()  # as the log calls them
+    frequencies: dict[str, str] = field(default_factory=dict)  # by label, as written
     left_out: dict[str, int] = field(default_factory=dict)  # the rows of each other cell
     unplaced_rows: int = 0  # left out, because they have no position
     unread_columns: tuple[str, ...] = ()
@@ -117,6 +119,7 @@ def _matched(log: Log, scenario: Scenario | None, adding: bool) -> Survey:
         placeholders_dbm=np.unique(rx_dbm[stands_in]).tolist(),
         unheard_m=position_m[~heard],
         new_cells=new_cells,
+        frequencies=log.frequencies,
         left_out=left_out,
         unplaced_rows=unplaced_rows,
         unread_columns=tuple(log.unread_columns),
@@ -144,7 +147,8 @@ def _indices(
     rows = {name: counts[numbers].sum() for name, numbers in spellings.items()}
     first = len(scenario.cells) if scenario else 0
     often = sorted(rows, key=lambda name: (-rows[name], name))[: MAX_CELLS - first]
-    names = sorted(name for name in often if rows[name] >= LEAST_ROWS_OF_NEW_CELL)
+    names = [name for name in often if rows[name] >= LEAST_ROWS_OF_NEW_CELL]
+    names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))  # 2 < 10
     for cell, name in enumerate(names, start=first):
         index[spellings[name]] = cell
     return index, tuple(labels[spellings[name][0]] for name in names)

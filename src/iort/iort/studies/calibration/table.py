@@ -85,7 +85,7 @@ class Table:
                 self._refuse_other_units(fields)
             elif len(fields) < least or any(fields[width:]):
                 raise InputError(
-                    f"has {len(fields)} values under {width} headings. Mend or delete it."
+                    f"has {len(fields)} values under {width} headings. Correct or delete it."
                 )
             elif fields[first].lstrip("\ufeff") != self.headings[first]:
                 yield fields
@@ -94,8 +94,9 @@ class Table:
         self.line = 0
 
     def place(self, fields: list[str]) -> list[float]:
-        """x and y, or latitude and longitude, and the height. NaN where a receiver had no fix."""
-        if self.in_degrees and fields[self._place[0][0]].lower() in BLANKS:
+        """x and y, or latitude and longitude, and the height. NaN where there is no place."""
+        (first, _), (second, _), *_ = self._place
+        if fields[first].lower() in BLANKS and fields[second].lower() in BLANKS:
             return [math.nan] * 3
         place = [self.number(fields, column, limit) for column, limit in self._place[:2]]
         if self.has_heights and fields[self._place[2][0]]:

@@ -6,6 +6,8 @@ missing cell counts only where nothing at all was heard, or if the cell had fade
 on the way there.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -13,11 +15,24 @@ from iort.core.arrays import Floats
 from iort.studies.calibration.squares import UNHEARD, Averages, square_of
 
 _FLOOR_PERCENTILE = 1
-_BELOW_FLOOR_DB = 3.0
 _FADED_DB = 10.0  # above the floor
-_RISE_DB = 1.0  # of the limit, for each square away from the ground that did not hear the cell
 # Distances from a cell's nearest level, in squares. A nearer gap may be a lost frame.
 _SILENT_SQUARES, _MISSING_SQUARES, _EDGE_SQUARES = 1.5, 2.0, 6.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Limit:
+    """The most that a level can be, near ground that did not hear its cell."""
+
+    below_floor_db: float
+    rise_db: float  # for each square away from that ground
+    # How many times nearer to it than to a level a place is, where the limit starts and is whole.
+    ratios: tuple[float, float]
+
+
+# A cell that is merely missing often comes back round the next corner.
+_MISSING = _Limit(below_floor_db=0, rise_db=2, ratios=(2, 4))
+_SILENT = _Limit(below_floor_db=3, rise_db=1, ratios=(1, 2))
 
 
 class UnheardGround:
@@ -37,17 +52,13 @@ class UnheardGround:
         missing = apart > _MISSING_SQUARES
         edge_dbm = squares.rx_dbm[own][last[missing & (apart < _EDGE_SQUARES)]]
         faded = len(edge_dbm) > 0 and np.median(edge_dbm) < self._floor_dbm + _FADED_DB
-        limit_dbm = self._floor_dbm - _BELOW_FLOOR_DB
-        # How many times nearer a place must be for the limit to start, and to hold in full. A
-        # cell that is merely missing often comes back round the next corner.
-        for unheard, ratios in (
-            (missing & faded, (2, 4)),
-            (self._silent & (apart > _SILENT_SQUARES), (1, 2)),
-        ):
+        silent = self._silent & (apart > _SILENT_SQUARES)
+        for unheard, limit in ((missing & faded, _MISSING), (silent, _SILENT)):
+            limit_dbm = self._floor_dbm - limit.below_floor_db
             if unheard.any() and len(above := np.flatnonzero(rx_dbm > limit_dbm)):
                 near_m = KDTree(self._visited_m[unheard]).query(place_m[above])[0]
                 ratio = heard.query(place_m[above])[0] / np.maximum(near_m, squares.side_m / 4)
-                excess_db = rx_dbm[above] - limit_dbm - _RISE_DB * near_m / squares.side_m
+                excess_db = rx_dbm[above] - limit_dbm - limit.rise_db * near_m / squares.side_m
                 rx_dbm = rx_dbm.copy()
-                rx_dbm[above] -= np.interp(ratio, ratios, (0, 1)) * np.maximum(excess_db, 0)
+                rx_dbm[above] -= np.interp(ratio, limit.ratios, (0, 1)) * np.maximum(excess_db, 0)
         return rx_dbm
