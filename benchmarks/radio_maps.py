@@ -118,7 +118,7 @@ def scores(path: Path, block_m: float, square_m: float, seed: int) -> tuple[floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", default=Path("surveys"))
-    parser.add_argument("--seeds", type=int, default=2, help="how many draws of the folds")
+    parser.add_argument("--seeds", type=int, default=3, help="how many draws of the folds")
     given, ratios = parser.parse_args(), []
     for name, sides_m in SURVEYS.items():
         if not (path := given.folder / name).exists():

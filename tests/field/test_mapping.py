@@ -16,6 +16,7 @@ from iort.scenario.loading import load_scenario
 from iort.studies.calibration import squares as squares_module
 from iort.studies.calibration.mapping import fit_map
 from iort.studies.calibration.squares import Squares
+from iort.studies.calibration.unheard import UnheardGround
 
 CELLS = [{"name": "west", "x_m": -14, "y_m": 3}, {"name": "east", "x_m": 12, "y_m": -6}]
 HALL = {"radio.access": "wifi", "cells": CELLS, "site": {"radius_m": 30, "ruins": []}}
@@ -166,6 +167,17 @@ def test_the_serving_cell_alone_says_nothing_of_a_floor():
     serving_dbm = np.where(rx_dbm == rx_dbm.max(axis=1, keepdims=True), rx_dbm, np.nan)
     found_dbm = levels_dbm(truth, place_m, fitted(truth, place_m, serving_dbm))
     assert abs(np.median((found_dbm - rx_dbm)[np.isnan(serving_dbm)])) < 3
+
+
+def test_a_handover_at_a_weak_level_is_not_taken_for_the_floor():
+    truth, place_m = load_scenario("disaster", HALL), places_m(9, 250)
+    rx_dbm, squares = levels_dbm(truth, place_m), Squares()
+    squares.add(place_m, rx_dbm.argmax(axis=1), rx_dbm.max(axis=1))
+    ground, level_dbm = UnheardGround(squares.averages(1), squares.averages()), np.full(250, -30.0)
+    assert (ground.lowered(0, place_m, level_dbm) == level_dbm).all()
+    squares.add(place_m, rx_dbm.argmin(axis=1), np.full(250, np.nan))  # now it listened for both
+    ground = UnheardGround(squares.averages(1), squares.averages())
+    assert (ground.lowered(0, place_m, level_dbm) < level_dbm).any()
 
 
 def test_squares_average_in_watts_in_bounded_memory_and_follow_a_change(monkeypatch):

@@ -56,7 +56,7 @@ def _about_cells(scenario: Scenario, site_map: OccupancyMap) -> Iterator[str]:
         for cell in scenario.cells
         if not (west_m <= cell.x_m <= east_m and south_m <= cell.y_m <= north_m)
     ]
-    if outside:
+    if outside and scenario.radio.channel.lower() != "radio_map":  # there, a place is a guess
         yield (
             f"it runs from ({west_m:g}, {south_m:g}) to ({east_m:g}, {north_m:g}), which leaves "
             f"out {first_few(outside)}. If that is not meant, move them in a scenario: "

@@ -79,7 +79,7 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
     if len(fields) > 1:
         together_db = cokriged_db(list(fields.values()), pool, axes, shadowing_db)
         gain_db += _COKRIGED_SHARE * (together_db - gain_db)
-    unheard, rx_dbm = UnheardGround(averages), np.empty_like(gain_db)
+    unheard, rx_dbm = UnheardGround(averages, squares.averages()), np.empty_like(gain_db)
     for row, index in enumerate(fields):
         rx_dbm[row] = unheard.lowered(index, point_m, gain_db[row] + power_dbm[index])
     error_db, expected_db = np.concatenate(held_out).T

@@ -21,7 +21,7 @@ _STEP_M = 0.5  # a robot that stands still has nothing to add
 
 
 class SurveyLog:
-    """The file stops growing at the most that `iort calibrate` reads. The learner goes on."""
+    """The file stops growing at `MAX_SURVEY_BYTES`. The learner goes on."""
 
     def __init__(self, scenario: Scenario, folder: Path) -> None:
         self._scenario, self.learner = scenario, MapLearner(scenario, folder / LEARNED_MAP_FILE)

@@ -2,8 +2,8 @@
 
 Receivers drop the levels under some floor, so the rows that remain are too optimistic about the
 rest. But a log of the serving cell alone, or of the strongest few, lacks strong levels too. So a
-missing cell counts only where nothing at all was heard, or if the cell had faded to near the floor
-on the way there.
+missing cell counts only where nothing at all was heard, or if the log is of whole scans and the
+cell had faded to near the floor on the way there.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from iort.core.arrays import Floats
 from iort.studies.calibration.squares import UNHEARD, Averages, square_of
 
 _FLOOR_PERCENTILE = 1
+_LEAST_SCANNED_SHARE = 0.3  # of places with rows of several cells, heard or not
 _FADED_DB = 10.0  # above the floor
 # Distances from a cell's nearest level, in squares. A nearer gap may be a lost frame.
 _SILENT_SQUARES, _MISSING_SQUARES, _EDGE_SQUARES = 1.5, 2.0, 6.0
@@ -36,7 +37,9 @@ _SILENT = _Limit(below_floor_db=3, rise_db=1, ratios=(1, 2))
 
 
 class UnheardGround:
-    def __init__(self, squares: Averages) -> None:
+    def __init__(self, squares: Averages, finest: Averages) -> None:
+        entries = np.bincount(square_of(finest.position_m, finest.side_m))
+        self._has_scans = np.mean(entries > 1) > _LEAST_SCANNED_SHARE
         square, heard = square_of(squares.position_m, squares.side_m), squares.cell != UNHEARD
         self._squares = squares
         self._visited_m = squares.position_m[np.unique(square, return_index=True)[1]]
@@ -51,7 +54,8 @@ class UnheardGround:
         apart = apart_m / squares.side_m
         missing = apart > _MISSING_SQUARES
         edge_dbm = squares.rx_dbm[own][last[missing & (apart < _EDGE_SQUARES)]]
-        faded = len(edge_dbm) > 0 and np.median(edge_dbm) < self._floor_dbm + _FADED_DB
+        faded = self._has_scans and len(edge_dbm) > 0
+        faded = faded and np.median(edge_dbm) < self._floor_dbm + _FADED_DB
         silent = self._silent & (apart > _SILENT_SQUARES)
         for unheard, limit in ((missing & faded, _MISSING), (silent, _SILENT)):
             limit_dbm = self._floor_dbm - limit.below_floor_db
