@@ -61,7 +61,7 @@ def _draw_level(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
 
 
 def _draw_best_cell(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
-    colours = [matplotlib.colormaps["tab20"](index) for index in _CELL_COLOURS]
+    colours: list[Any] = [matplotlib.colormaps["tab20"](index) for index in _CELL_COLOURS]
     served = grid.floor & ~grid.dead
     cells, squares = coverage.scenario.cells, np.bincount(grid.cell[served], minlength=1)
     largest = np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]
@@ -76,7 +76,8 @@ def _draw_best_cell(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
         if squares[index] >= _LEAST_LABELLED_SHARE * grid.floor.sum():
             places_m = centres_m[served & (grid.cell == index)]
             middle = np.abs(places_m - np.median(places_m, axis=0)).sum(axis=1).argmin()
-            _label(axes, *places_m[middle], cells[index].name)
+            x_m, y_m = places_m[middle]
+            _label(axes, x_m, y_m, cells[index].name)
 
 
 def _draw_goodput(axes: Any, coverage: Coverage, grid: CoverageGrid) -> None:
