@@ -74,7 +74,8 @@ class LogDistance(Channel):
         self._wall_loss_db = self._keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
 
     def mean_gain(self, robot_m: Floats, cell_m: Floats) -> Floats:
-        keys, losses_db = self._keys, dict[str, Floats]()
+        keys = self._keys
+        losses_db: dict[str, Floats] = {}
         if self._wall_loss_db:
             crossed = self.scenario.site.obstacles_crossed(robot_m, cell_m)
             losses_db["wall_loss_db"] = np.multiply(crossed, self._wall_loss_db, dtype=np.float64)

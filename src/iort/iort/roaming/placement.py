@@ -10,6 +10,7 @@ favoured by the best of a few offsets. Gains to standing cells are the robots' m
 to a candidate come from the channel model without its shadowing.
 """
 
+import math
 from dataclasses import replace
 from typing import cast
 
@@ -79,11 +80,14 @@ class CellPlacement:
         turn, phase = divmod(seen.slot, self._period_slots)
         if phase == 0:
             self._plan(turn % len(self._cells), seen)
-        to_go_m = self._target_m - seen.cell_m[self._cells]
-        distance_m = np.linalg.norm(to_go_m, axis=1, keepdims=True)
-        velocity_mps = to_go_m / np.maximum(distance_m / self._speed_mps, _SETTLING_S)
-        placed = np.isfinite(seen.position_m[self._robots, :1]) & seen.cell_up[self._cells, None]
-        return np.where(placed & (distance_m > _ARRIVED_M), velocity_mps, 0.0)
+        velocity_mps = np.zeros((len(self._cells), 3))
+        for carrier, (cell, robot) in enumerate(zip(self._cells, self._robots, strict=True)):
+            to_go_m = self._target_m[carrier] - seen.cell_m[cell]
+            distance_m = math.hypot(*to_go_m.tolist())
+            placed = seen.cell_up[cell] and math.isfinite(seen.position_m[robot, 0])
+            if placed and distance_m > _ARRIVED_M:
+                velocity_mps[carrier] = to_go_m / max(distance_m / self._speed_mps, _SETTLING_S)
+        return velocity_mps
 
     def _plan(self, carrier: int, seen: Observation) -> None:
         cell, here_m = self._cells[carrier], seen.cell_m[self._cells[carrier]]

@@ -96,16 +96,16 @@ class Carrier:
 
         `noise_rise` is the interference plus noise at the cell, over the noise.
         """
-        return self._most_bps(gain, power_w, noise_rise).max(axis=-1)
+        return self._most_bps(gain, power_w, noise_rise).max(axis=0)
 
     def uplink_blocks(
         self, gain: Floats, power_w: float, wanted_bps: Floats, noise_rise: Floats
     ) -> tuple[Floats, Floats]:
         """The blocks that a robot takes for `wanted_bps`, or to come nearest; and `uplink_bps`."""
         most_bps = self._most_bps(gain, power_w, noise_rise)
-        alone_bps = most_bps.max(axis=-1)
+        alone_bps = most_bps.max(axis=0)
         sent_bps = np.minimum(wanted_bps, alone_bps)
-        block_bps = ((most_bps >= sent_bps[..., None]) * self.block_bps[0]).max(axis=-1)
+        block_bps = ((most_bps >= sent_bps).T * self.block_bps[0]).T.max(axis=0)
         return sent_bps / block_bps, alone_bps
 
     def downlink_bps(self, level_w: Floats) -> Floats:
@@ -114,11 +114,13 @@ class Carrier:
         return np.append(0, self.block_bps[1])[cqi] * self.blocks
 
     def _most_bps(self, gain: Floats, power_w: float, noise_rise: Floats | float) -> Floats:
-        """[..., CQI]: the uplink's rate in as many blocks as the power can bring to each CQI."""
-        sinr_per_w = (gain / (self.noise_w[0] * noise_rise))[..., None]
-        reached = self.block_power_w(gain, power_w)[..., None] * sinr_per_w >= self.min_sinr[0]
+        """[CQI, ...]: the uplink's rate in as many blocks as the power can bring to each CQI."""
+        sinr_per_w = gain / (self.noise_w[0] * noise_rise)
+        by_cqi = (-1,) + (1,) * sinr_per_w.ndim  # numpy is slow along a short last axis
+        min_sinr = self.min_sinr[0].reshape(by_cqi)
+        reached = self.block_power_w(gain, power_w) * sinr_per_w >= min_sinr
         if self.sounds:
-            sounding_w = self.block_power_w(gain, power_w / self.blocks)[..., None]
-            reached &= sounding_w * sinr_per_w >= self.sounding_sinr
-        blocks = np.minimum(power_w * sinr_per_w / self.min_sinr[0], self.blocks)
-        return reached * blocks * self.block_bps[0]
+            sounding_w = self.block_power_w(gain, power_w / self.blocks)
+            reached &= sounding_w * sinr_per_w >= self.sounding_sinr.reshape(by_cqi)
+        blocks = np.minimum(power_w * sinr_per_w / min_sinr, self.blocks)
+        return reached * blocks * self.block_bps[0].reshape(by_cqi)
