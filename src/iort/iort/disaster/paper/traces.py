@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -54,19 +55,23 @@ def _world_json(scenario: DisasterScenario) -> str:
     return to_json(replace(scenario, allocator=AllocatorChoice()))
 
 
+def _world(world_json: str) -> DisasterScenario:
+    return cast(DisasterScenario, from_json(world_json))
+
+
 def _runs(scenario: DisasterScenario, seeds: int) -> list[DisasterScenario]:
     return [replace(scenario, seed=scenario.seed + n) for n in range(seeds)]
 
 
 @functools.lru_cache(maxsize=64)
 def _rewards(world_json: str) -> PaperRewards:
-    return PaperRewards(from_json(world_json), RewardSettings())
+    return PaperRewards(_world(world_json), RewardSettings())
 
 
 @functools.lru_cache(maxsize=64)
 def _gains(world_json: str, seeds: int) -> Floats:
     """[seed, slot, robot, cell, subchannel]. No allocation changes them, so all can share them."""
-    radios = ((DisasterRadio(run), route(run)) for run in _runs(from_json(world_json), seeds))
+    radios = ((DisasterRadio(run), route(run)) for run in _runs(_world(world_json), seeds))
     return np.array([[radio.measure(poses)[0] for poses in run] for radio, run in radios])
 
 
