@@ -17,7 +17,7 @@ import numpy as np
 
 from iort.access.traffic import QueueKeys
 from iort.access.wifi.network import Wifi, WifiSlot
-from iort.access.wifi.phy import ChannelKeys, WifiKeys
+from iort.access.wifi.phy import ChannelKeys, Phy, WifiKeys
 from iort.access.wifi.robot_gains import RobotGains
 from iort.core.arrays import Floats
 from iort.core.units import from_db, watts_from_dbm
@@ -48,16 +48,19 @@ def stepper(case: dict, seed: int = 0) -> Callable[[], WifiSlot]:
     """A function that steps the case's network by 0.1 s."""
     ap_m, robot_m = (np.pad(case[name], ((0, 0), (0, 1))) for name in ("ap_m", "robot_m"))
     robots, cell = len(robot_m), np.array(case["robot_ap"])
-    wifi = Wifi(
+    phy = Phy(
         WifiKeys(case["standard"]),
         [ChannelKeys(5, CHANNELS[channel], case["width_mhz"]) for channel in case["ap_channel"]],
+    )
+    wifi = Wifi(
+        phy,
         mean_gain(ap_m, ap_m),
         QueueKeys(),
         np.full(robots, np.inf),
         np.random.default_rng(seed),
     )
     gain = mean_gain(robot_m, ap_m)
-    robot_gain = RobotGains(wifi.phy, robots, mean_gain).update(robot_m, cell, gain, POWER_W)
+    robot_gain = RobotGains(phy, robots, mean_gain).update(robot_m, cell, gain, POWER_W)
     powers_w = np.full(robots, POWER_W), np.full(len(ap_m), POWER_W)
     offered_bps, away = np.column_stack([case[f"{way}_bps"] for way in WAYS]), np.zeros(robots)
     return lambda: wifi.step(gain, robot_gain, cell, *powers_w, away, offered_bps)

@@ -17,7 +17,7 @@ import numpy as np
 
 from iort.access.traffic import DOWN, UP, QueueKeys
 from iort.access.wifi.network import Wifi
-from iort.access.wifi.phy import ChannelKeys, WifiKeys
+from iort.access.wifi.phy import ChannelKeys, Phy, WifiKeys
 from iort.core.units import watts_from_dbm
 
 FEUP_OFFERED_BPS = 50e6
@@ -27,7 +27,7 @@ FEUP_OFFERED_BPS = 50e6
 def lone_link(keys: WifiKeys, width_mhz: int, rx_dbm: int, way: int, bps: float) -> list[float]:
     """The PHY rate and the goodput of one link that is received at `rx_dbm` both ways."""
     none, one, rng = np.zeros((1, 1)), np.ones(1), np.random.default_rng(0)
-    wifi = Wifi(keys, [ChannelKeys(5, 36, width_mhz)], none, QueueKeys(), one, rng)
+    wifi = Wifi(Phy(keys, [ChannelKeys(5, 36, width_mhz)]), none, QueueKeys(), one, rng)
     gain, offered_bps = none + watts_from_dbm(rx_dbm), bps * np.eye(2)[[way]]
     slot = wifi.step(gain, none, np.zeros(1, int), one, one, none[0], offered_bps, slot_s=1.0)
     return [slot.phy_bps[0, way], slot.delivery.goodput_bps[0, way]]

@@ -18,7 +18,7 @@ ns3 = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmar
 def lone(distance_m, bps, standard="ax", deadline_s=np.inf):
     """A function that steps one robot on one access point."""
     none, rng = np.zeros((1, 1)), np.random.default_rng(0)
-    wifi = Wifi(WifiKeys(standard), [ChannelKeys()], none, QueueKeys(), [deadline_s], rng)
+    wifi = Wifi(Phy(WifiKeys(standard), [ChannelKeys()]), none, QueueKeys(), [deadline_s], rng)
     gain = ns3.mean_gain(np.array([[distance_m]]), none)
 
     def step(cell=0, away=0.0, cell_power_w=0.04, slot_s=0.1):
@@ -43,8 +43,9 @@ def test_no_more_is_delivered_than_offered_and_no_channel_is_busy_over_all_the_t
     ap_m = rng.uniform(0, 60, (cells, 3))
     channels = [ChannelKeys(2.4, rng.integers(1, 12), rng.choice([20, 40])) for _ in ap_m]
     traffic = Traffic([TrafficKeys(*10 ** rng.uniform(4, 7.5, 2), 0.5) for _ in range(robots)], rng)
-    wifi = Wifi(WifiKeys(), channels, ns3.mean_gain(ap_m, ap_m), QueueKeys(), [0.1] * robots, rng)
-    between = RobotGains(wifi.phy, robots, ns3.mean_gain)
+    phy = Phy(WifiKeys(), channels)
+    wifi = Wifi(phy, ns3.mean_gain(ap_m, ap_m), QueueKeys(), [0.1] * robots, rng)
+    between = RobotGains(phy, robots, ns3.mean_gain)
     offered_bits = delivered_bits = 0
     for _ in range(30):
         robot_m, cell = rng.uniform(0, 60, (robots, 3)), rng.integers(-1, cells, robots)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from iort.access.traffic import MAX_RATE_BPS, Delivery
+from iort.access.traffic import Delivery
 from iort.core.arrays import Floats, Ints
 
 
@@ -70,40 +70,3 @@ class Scheduler(Protocol):
         offered_bps: Floats,  # [robot, way]
         backhaul_bps: Floats,  # [cell] each way
     ) -> Service: ...
-
-
-def checked_arrays(
-    shape: tuple[int, int],
-    gain: Floats,
-    cell: Ints,
-    power_w: Floats,
-    cell_power_w: Floats,
-    away: Floats,
-    offered_bps: Floats,
-) -> tuple[Floats, Ints, Floats, Floats, Floats, Floats]:
-    """A step's arrays for that many robots and cells, with `offered_bps` as [flow].
-
-    Compiled loops check no index, and would never finish an infinite load.
-    """
-    robots, cells = shape
-    cell = np.ascontiguousarray(cell, np.intp)
-    if cell.shape != (robots,) or np.count_nonzero(cell >= cells):
-        raise ValueError(f"cell must name one of {cells} cells for each of {robots} robots")
-    offered_bps = checked_floats("offered_bps", offered_bps, (robots, 2))
-    if np.count_nonzero(offered_bps <= MAX_RATE_BPS * 1.001) < offered_bps.size:
-        raise ValueError("offered_bps must be at most 10 Gbit/s")
-    return (
-        checked_floats("gain", gain, shape),
-        cell,
-        checked_floats("power_w", power_w, (robots,)),
-        checked_floats("cell_power_w", cell_power_w, (cells,)),
-        checked_floats("away", away, (robots,)),
-        offered_bps.reshape(-1),
-    )
-
-
-def checked_floats(name: str, values: Floats, shape: tuple[int, ...]) -> Floats:
-    values = np.ascontiguousarray(values, float)
-    if values.shape != shape:
-        raise ValueError(f"{name} has the shape {values.shape}, and must have {shape}")
-    return values

@@ -34,7 +34,10 @@ cdef class Steering:
         self, Py_ssize_t robot, double present_rad, double turn_rad, double speed_mps
     ) noexcept
     cdef inline double _free_m(self, Py_ssize_t kind, Py_ssize_t ray) noexcept
-    @cython.locals(best=Py_ssize_t, kind=Py_ssize_t, wheeled=bint, cost_rad=double, least_rad=double)
+    @cython.locals(
+        best=Py_ssize_t, kind=Py_ssize_t, wheeled=bint, off_rad=double, turn_cost_rad=double,
+        cost_rad=double, least_rad=double,
+    )
     cdef Py_ssize_t _best_ray(self, Py_ssize_t robot) noexcept
     @cython.locals(least_m=double, ray=Py_ssize_t, last=Py_ssize_t)
     cdef double _least_swept_m(self, Py_ssize_t kind, double until_rad) noexcept

@@ -138,8 +138,8 @@ class Steering:
         wheeled, present_mps = self._grounded[robot], max(self._fleet[robot, 4], 1e-9)
         best, least_rad, lookahead_m = 0, 0.0, self.lookahead_m(self._speed_mps)
         for ray in range(_RAYS):
-            cost_rad = abs(drive.wrapped(self._ray_rad[ray] - self._ray_rad[0]))
-            cost_rad += _TURN_COST * abs(self._ray_rad[ray])
+            off_rad = abs(drive.wrapped(self._ray_rad[ray] - self._ray_rad[0]))
+            cost_rad = turn_cost_rad = off_rad + _TURN_COST * abs(self._ray_rad[ray])
             if ray > 0 and cost_rad >= least_rad:
                 continue
             cost_rad += _BLOCKED_COST_RAD * max(1 - self._free_m(_ALL, ray) / lookahead_m, 0.0)
@@ -149,6 +149,8 @@ class Steering:
                     cost_rad += _SWEEP_COST_RAD / 2 * max(1 - swept_mps / present_mps, 0.0)
             if ray == 0 or cost_rad < least_rad:
                 best, least_rad = ray, cost_rad
+            if ray == 0 and cost_rad == turn_cost_rad:
+                break  # nothing is in the way of the desired heading, so no ray is better
         return best
 
     def _least_swept_m(self, kind: int, until_rad: float) -> float:

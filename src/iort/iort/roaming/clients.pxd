@@ -19,7 +19,7 @@ cdef class Clients:
     cdef const long[:] _channel
 
     @cython.locals(
-        cell="long[::1]", rssi_dbm="double[:, ::1]", age_s="double[::1]", error_db=Table,
+        cell="long[::1]", rssi_dbm="double[:, ::1]", age_s="double[::1]", error=Table,
         busy="unsigned char[::1]", scans=Py_ssize_t, scan=Py_ssize_t, level_dbm=double,
     )
     cpdef listen(self, gain, cell_power_w)

@@ -62,14 +62,14 @@ class Clients:
             if self._scanning[robot] and not busy[robot]:
                 scans += 1
         if scans:
-            error_db = self._rng.normal(0, self._noise_db, (scans, self._cells))
+            error = self._rng.standard_normal((scans, self._cells))
         scan = 0
         for robot in range(self._robots):
             age_s[robot] += self._slot_s
             if self._scanning[robot] and not busy[robot]:
                 for each in range(self._cells):
                     level_dbm = UNHEARD_DBM if self._off[robot] else self._level_dbm(robot, each)
-                    rssi_dbm[robot, each] = level_dbm + error_db[scan, each]
+                    rssi_dbm[robot, each] = level_dbm + self._noise_db * error[scan, each]
                 age_s[robot], self._scanning[robot] = 0.0, self._measures_always
                 scan += 1
             # A client averages its own cell's beacons, so that level is current and has no error.

@@ -1,10 +1,11 @@
 """The keys that every setting shares."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from iort.core.arrays import Floats
 from iort.errors import InputError
@@ -22,6 +23,8 @@ from iort.scenario.sections import (
     Robot,
     Site,
 )
+
+_Scenario = TypeVar("_Scenario", bound="Scenario")
 
 FORMAT_VERSION = 2
 LONGEST_RUN_S = 1e7
@@ -102,6 +105,12 @@ class Scenario:
     @property
     def slots(self) -> int:
         return max(1, round(self.duration_s / self.slot_s))
+
+    def with_seed(self: _Scenario, seed: int) -> _Scenario:
+        """As `replace`, but keeps the checks and the tables, since none depends on the seed."""
+        seeded = copy.copy(self)
+        object.__setattr__(seeded, "seed", seed)
+        return seeded
 
     def cell_power_dbm(self) -> Floats:
         """[cell]: its transmit power while it is up."""

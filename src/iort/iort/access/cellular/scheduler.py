@@ -5,8 +5,9 @@ import numpy as np
 from iort.access.cellular.carrier import Carrier
 from iort.access.cellular.proportional_fair import ProportionalFair
 from iort.access.packet_queues import Queues
-from iort.access.shared import Service, checked_arrays, checked_floats
+from iort.access.shared import Service
 from iort.access.shared_keys import SharedScenario
+from iort.access.step_arrays import checked_arrays, checked_floats
 from iort.access.traffic import UP
 from iort.core.arrays import Floats, Ints
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -94,24 +95,28 @@ class WifiScenario(SharedScenario):
     def _channels_in_use(self) -> int:
         return len({(cell.band_ghz, cell.channel) for cell in self.cells})
 
+    @cached_property
+    def _phy(self) -> Phy:
+        return Phy(self.radio, self.cells)
+
     def link_model(self) -> LinkModel:
-        phy = Phy(self.radio, self.cells)
+        phy = self._phy
         width_mhz = np.array([cell.width_mhz for cell in self.cells], float)
         return LinkModel(
             channel=np.array([cell.channel for cell in self.cells]),
             bandwidth_hz=width_mhz * 1e6,
             noise_dbm=to_db(phy.noise_w) + 30,
             min_level_dbm=self.radio.sensitivity_dbm + to_db(width_mhz / 20),
-            overlap=phy.overlap,
+            overlap=phy.overlap.copy(),
             min_snr_db=MIN_SINR_DB,
-            mcs_bps=phy.rate_bps,
+            mcs_bps=phy.rate_bps.copy(),
         )
 
     def airtime(self) -> Airtime:
         return WifiAirtime(self)
 
     def scheduler(self, rng: np.random.Generator) -> Scheduler:
-        return WifiScheduler(self, self.radio, self.cells, rng)
+        return WifiScheduler(self, self._phy, rng)
 
     def refuse_impossible_network(self) -> None:
         if len(self.fleet.members()) > MAX_WIFI_ROBOTS:

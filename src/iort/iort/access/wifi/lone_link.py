@@ -42,7 +42,7 @@ def _saturated_bps(keys: WifiKeys, channel: ChannelKeys, queue: QueueKeys) -> Fl
     phy, rng = Phy(keys, [channel]), np.random.default_rng(0)
     goodput_bps, one, none = np.zeros(len(MIN_SINR_DB)), np.ones(1), np.zeros((1, 1))
     for mcs in np.flatnonzero(phy.rate_bps[0]):
-        wifi = Wifi(keys, [channel], none, queue, one * np.inf, rng)
+        wifi = Wifi(phy, none, queue, one * np.inf, rng)
         gain = phy.noise_w[None] * from_db(MIN_SINR_DB[mcs] + 0.01)  # at 1 W
         offered_bps = np.array([[phy.rate_bps[0, mcs], 0]])
         slot = wifi.step(gain, none, np.zeros(1, int), one, one, none[0], offered_bps, _TRIAL_S)

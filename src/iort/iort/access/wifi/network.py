@@ -1,15 +1,14 @@
 """A Wi-Fi network, stepped one slot at a time."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from iort.access.packet_queues import Queues
-from iort.access.shared import checked_arrays, checked_floats
+from iort.access.step_arrays import checked_arrays, checked_floats
 from iort.access.traffic import Delivery, QueueKeys
 from iort.access.wifi.csma import Csma
-from iort.access.wifi.phy import ChannelKeys, Phy, WifiKeys
+from iort.access.wifi.phy import Phy
 from iort.core.arrays import Floats, Ints
 
 
@@ -27,20 +26,18 @@ class Wifi:
 
     def __init__(
         self,
-        keys: WifiKeys,
-        channels: Sequence[ChannelKeys],
+        phy: Phy,
         cell_gain: Floats,
         queue_keys: QueueKeys,
         deadline_s: Floats,
         rng: np.random.Generator,
     ) -> None:
-        """`channels` is [cell], `cell_gain` [cell, cell] and `deadline_s` [robot]."""
-        robots, cells = self._shape = len(deadline_s), len(channels)
-        self.phy = Phy(keys, channels)
+        """`cell_gain` is [cell, cell], and `deadline_s` [robot]."""
+        robots, cells = self._shape = len(deadline_s), len(phy.group)
         # Each robot has a second buffer, where its downlink waits while it has no link.
         self._queues = Queues(queue_keys, deadline_s, 2 * robots + cells, rng)
         cell_gain = checked_floats("cell_gain", cell_gain, (cells, cells))
-        self._csma = Csma(self.phy, robots, cell_gain, self._queues, rng)
+        self._csma = Csma(phy, robots, cell_gain, self._queues, rng)
 
     def step(
         self,

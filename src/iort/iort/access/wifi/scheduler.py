@@ -1,13 +1,11 @@
 """Wi-Fi on a scenario's site, as the scheduler of a shared access."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from iort.access.shared import Service
 from iort.access.shared_keys import SharedScenario
 from iort.access.wifi.network import Wifi
-from iort.access.wifi.phy import ChannelKeys, WifiKeys
+from iort.access.wifi.phy import Phy
 from iort.access.wifi.robot_gains import RobotGains
 from iort.channel.log_distance import LogDistance
 from iort.core.arrays import Floats, Ints
@@ -20,19 +18,13 @@ class WifiScheduler:
     walls, with no shadowing.
     """
 
-    def __init__(
-        self,
-        scenario: SharedScenario,
-        keys: WifiKeys,
-        channels: Sequence[ChannelKeys],
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, scenario: SharedScenario, phy: Phy, rng: np.random.Generator) -> None:
         peer_gain = LogDistance(scenario, rng).law_gain
         cell_m = np.array([(cell.x_m, cell.y_m, cell.z_m) for cell in scenario.cells])
         deadline_s = np.array([each.deadline_s or np.inf for each in scenario.robot_traffic()])
         cell_gain = peer_gain(cell_m, cell_m)
-        self._wifi = Wifi(keys, channels, cell_gain, scenario.radio.queue, deadline_s, rng)
-        self._robot_gains = RobotGains(self._wifi.phy, len(deadline_s), peer_gain)
+        self._wifi = Wifi(phy, cell_gain, scenario.radio.queue, deadline_s, rng)
+        self._robot_gains = RobotGains(phy, len(deadline_s), peer_gain)
         self._max_power_w, self._slot_s = scenario.max_power_w, scenario.slot_s
 
     def step(

@@ -3,8 +3,7 @@
 A robot's reward is 1 for a slot in which its traffic arrives in time. The fleet's is their mean.
 """
 
-from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from gymnasium.vector.utils import batch_space, iterate
@@ -32,10 +31,11 @@ class SharedGame:
 
     def start(self, seed: int | None, rng: np.random.Generator) -> Floats32:
         """Without a batch, a `seed` gives the world of a run with that seed."""
-        own = seed is not None and not self._batch
-        seeds = [seed] if own else rng.integers(2**63, size=self._batch or 1).tolist()
-        scenarios = [replace(self._scenario, seed=cast(int, each)) for each in seeds]
-        self._worlds = [_World(scenario, self.codec) for scenario in scenarios]
+        if seed is None or self._batch:
+            seeds = rng.integers(2**63, size=self._batch or 1).tolist()
+        else:
+            seeds = [seed]
+        self._worlds = [_World(self._scenario.with_seed(each), self.codec) for each in seeds]
         observations = np.array([world.observation for world in self._worlds])
         return observations if self._batch else observations[0]
 
