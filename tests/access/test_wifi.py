@@ -171,3 +171,10 @@ def test_a_strong_frame_is_received_over_a_collision_that_hid_both_preambles():
     none = np.zeros((1, 1))
     assert received([0]) == 0  # the access point stays with the frame that it caught
     assert received([0, 1]) == 10
+
+
+def test_cells_share_a_group_if_a_chain_of_overlapping_channels_joins_them():
+    channels = [(2.4, 7, 20), (5, 44, 20), (2.4, 1, 20), (5, 52, 20), (2.4, 4, 20), (5, 36, 80)]
+    channels += [(2.4, 11, 20), (5, 36, 20)]
+    group = Phy(WifiKeys(), [ChannelKeys(*channel) for channel in channels]).group
+    assert group.tolist() == [0, 2, 0, 3, 0, 2, 1, 2]

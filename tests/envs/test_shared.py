@@ -15,6 +15,7 @@ from iort.envs.actor import save_actor
 from iort.envs.adapter import AgentAllocator
 from iort.envs.parallel import FleetParallelEnv
 from iort.errors import InputError, RunError
+from iort.runtime.loop import run_slots
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ppo_roaming.py"
 SMALL = {"fleet.size": 6, "duration_s": 2}
@@ -106,6 +107,21 @@ def test_any_action_in_the_space_is_valid_and_others_are_refused():
     for which in (LTE, {"id": "iort/Warehouse-v0"}, {"id": "iort/Disaster-v0"}):
         with pytest.raises(InputError, match="has no argument 'action'"):
             make(which, action="flat")
+
+
+@pytest.mark.parametrize("form", ["hybrid", "flat"])
+def test_a_run_finds_no_fault_in_the_actions_that_an_environment_leaves_unchecked(form):
+    class Random(AgentAllocator):
+        actions, movement = form, "all"
+
+        def act(self, observation):
+            return self.action_space.sample()
+
+    failure = {"events": [{"time_s": 1, "cell": "sbs_1", "action": "fail"}], "duration_s": 5}
+    scenario = make(LTE, failure).scenario
+    agent = Random(scenario, np.random.default_rng(0))
+    agent.action_space.seed(0)
+    assert {outcome.links.fault for outcome in run_slots(scenario, agent)} == {""}
 
 
 @pytest.mark.parametrize("which", [WIFI, LTE])
