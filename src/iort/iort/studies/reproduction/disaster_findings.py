@@ -11,11 +11,13 @@ from iort.studies.reproduction import verdicts
 from iort.studies.reproduction.disaster_runs import (
     LEARNERS,
     REWARDS,
+    SPEED_CLAIMS,
     WALKING_KMH,
     Case,
     Results,
     Trial,
     cases,
+    speed_trials,
 )
 from iort.studies.reproduction.report import Report, spread
 from iort.studies.reproduction.verdicts import Contender, alike, all_of, exceeds, in_order
@@ -60,6 +62,7 @@ def report_on(results: Results, report: Report) -> None:
     for loss in results.budget.losses:
         _judge_orders(results, report, loss)
         _judge_the_rest(results, report, loss)
+        _judge_speeds(results, report, loss)
 
 
 def _name(allocator: str) -> str:
@@ -154,13 +157,6 @@ def _judge_the_rest(results: Results, report: Report, loss: str) -> None:
     def of(case: Case, name: str, metric: str, title: str = "") -> Contender:
         return _contender(results, Trial(case, name), metric, title)
 
-    def speed_matters_not(name: str, doppler: bool) -> verdicts.Finding:
-        fast, slow = (
-            _contender(results, Trial(rft, name, speed, doppler), "throughput", f"{speed} km/h")
-            for speed in (max(budget.speeds_kmh), min(budget.speeds_kmh))
-        )
-        return alike(fast, slow)
-
     as_printed = budget.settings[DQN] == PRINTED[DQN]
     efficiency = {name: of(rft, name, "efficiency") for name in _COMPARED}
     claims = {
@@ -182,9 +178,15 @@ def _judge_the_rest(results: Results, report: Report, loss: str) -> None:
             exceeds(of(rft, MP, "cell_throughput"), of(rft, name, "cell_throughput"))
             for name in _COMPARED[1:]
         ),
-        ("Fig. 12", "Speed does not change MP-DQN's throughput"): speed_matters_not(MP, False),
-        ("Fig. 12", "Nor with Doppler fading (ours)"): speed_matters_not(MP, True),
-        ("Fig. 12", "Nor for mpdqn, with Doppler fading (ours)"): speed_matters_not("mpdqn", True),
     }
     for (source, claim), finding in claims.items():
         report.claim(source, claim, loss, finding)
+
+
+def _judge_speeds(results: Results, report: Report, loss: str) -> None:
+    for claim, tried in SPEED_CLAIMS.items():
+        fast, slow = (
+            _contender(results, trial, "throughput", f"{trial.speed_kmh} km/h")
+            for trial in speed_trials(results.budget, loss, *tried)
+        )
+        report.claim("Fig. 12", claim, loss, alike(fast, slow))

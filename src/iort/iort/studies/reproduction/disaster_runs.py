@@ -23,6 +23,11 @@ LEARNERS = {"mpdqn_paper": "MP-DQN", "pdqn_paper": "P-DQN", "dqn_paper": "DQN"}
 LOSSES = ("printed", "physical")
 REWARDS = ("rfo", "rft")
 WALKING_KMH = 10
+SPEED_CLAIMS = {  # each one's allocator, and whether it has Doppler fading
+    "Speed does not change MP-DQN's throughput": ("mpdqn_paper", False),
+    "Nor with Doppler fading (ours)": ("mpdqn_paper", True),
+    "Nor for mpdqn, with Doppler fading (ours)": ("mpdqn", True),
+}
 FIRST_SEED = 1000  # of the runs; training draws from a stream that no run does
 _STILL_S = 5.0  # the paper's 50 slots
 
@@ -31,6 +36,7 @@ _STILL_S = 5.0  # the paper's 50 slots
 class Budget:
     train_seeds: int
     seeds: int
+    speed_claim_seeds: int  # a claim that two speeds are alike needs a narrow interval
     optimum_every: int = 10  # slots; it is by far the slowest
     speeds_kmh: tuple[int, ...] = (10, 20, 30, 40, 50, 60)
     moving_s: float = 10.0  # long enough to reach 60 km/h
@@ -43,14 +49,17 @@ BUDGETS = {
     "quick": Budget(
         train_seeds=1,
         seeds=2,
+        speed_claim_seeds=2,
         optimum_every=50,
         moving_s=0.5,
         speeds_kmh=(10, 60),
         losses=LOSSES[:1],
         settings=dict.fromkeys(LEARNERS, _TOKEN),
     ),
-    "standard": Budget(train_seeds=10, seeds=30, settings={name: {} for name in LEARNERS}),
-    "paper": Budget(train_seeds=3, seeds=100, settings=PRINTED),
+    "standard": Budget(
+        train_seeds=10, seeds=30, speed_claim_seeds=400, settings={name: {} for name in LEARNERS}
+    ),
+    "paper": Budget(train_seeds=3, seeds=100, speed_claim_seeds=400, settings=PRINTED),
 }
 
 
@@ -69,6 +78,7 @@ class Trial(NamedTuple):
     allocator: str
     speed_kmh: int | None = None
     doppler: bool = False  # and with it, a channel that is one slot old
+    judged: bool = False  # a claim about speed rests on it
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,12 @@ class Results:
 def cases(budget: Budget) -> list[Case]:
     kinds = [(0, "rfo"), *((WALKING_KMH, reward) for reward in REWARDS)]
     return [Case(loss, *kind) for loss in budget.losses for kind in kinds]
+
+
+def speed_trials(budget: Budget, loss: str, allocator: str, doppler: bool) -> list[Trial]:
+    """The fastest and the slowest, for a claim that speed does not matter."""
+    case, speeds_kmh = Case(loss, WALKING_KMH, "rft"), budget.speeds_kmh
+    return [Trial(case, allocator, pick(speeds_kmh), doppler, judged=True) for pick in (max, min)]
 
 
 def workload(budget: Budget) -> list[tuple[Scenario, int]]:
@@ -133,6 +149,8 @@ def _trials(budget: Budget) -> list[Trial]:
         if case.speed_kmh:
             points = itertools.product((*LEARNERS, *others), budget.speeds_kmh, (False, True))
             trials += [Trial(case, *point) for point in points]
+    for loss, tried in itertools.product(budget.losses, SPEED_CLAIMS.values()):
+        trials += speed_trials(budget, loss, *tried)
     return trials
 
 
@@ -141,6 +159,7 @@ def _trace_job(budget: Budget, trial: Trial, weights: str | None) -> Job:
     world = _world(trial.case.loss, speed_kmh, budget.moving_s, trial.doppler)
     scenario = replace(chosen(world, trial.allocator, weights), seed=FIRST_SEED)
     if trial.speed_kmh:
-        return job_of(mean_throughput, scenario, seeds=budget.seeds, stale=trial.doppler)
+        seeds = budget.speed_claim_seeds if trial.judged else budget.seeds
+        return job_of(mean_throughput, scenario, seeds=seeds, stale=trial.doppler)
     every = budget.optimum_every if trial.allocator == "optimum" else 1
     return job_of(trace, scenario, seeds=budget.seeds, every=every)

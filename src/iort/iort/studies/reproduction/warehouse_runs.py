@@ -44,7 +44,7 @@ BUDGETS = {
         | {"robots": 5, "most_steps": 10},
     ),
     "standard": Budget(
-        train_seeds=10, seeds=10, in_run_seeds=20, table_epochs=40, settings={"episodes": 32}
+        train_seeds=10, seeds=10, in_run_seeds=20, table_epochs=400, settings={"episodes": 32}
     ),
     "paper": Budget(
         train_seeds=20,
