@@ -7,7 +7,8 @@ ROBOT_TESTS = tests/on_robots tests/deployment tests/test_scenario.py tests/disa
 MODEL_TESTS = tests/access tests/disaster tests/field tests/papers tests/roaming tests/site tests/warehouse
 TIMINGS = interfaces.py commands.py allocators.py round_trip.py gazebo_speed.py \
 	stuck_robots.py "thousand.py disaster" "thousand.py warehouse" "thousand.py wifi" \
-	"relay.py model" "report.py --scenario warehouse"
+	"thousand.py cellular" attached_fleet.py relay.py "report.py --scenario warehouse" \
+	map_speed.py "wifi_ns3.py --loop" cellular_ns3.py
 
 demo:  # ground robots and drones in Gazebo, served by the trained MP-DQN
 	@scripts/env iort run disaster $(ARGS)

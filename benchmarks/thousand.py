@@ -1,9 +1,9 @@
 """A thousand kinematic robots under ROS, in real time, and how a slot grows from a hundred.
 
-scripts/env scripts/offline python benchmarks/thousand.py disaster|warehouse|wifi
+scripts/env scripts/offline python benchmarks/thousand.py disaster|warehouse|wifi|cellular
 
-`wifi` is a warehouse with 100 access points. `--launch` needs `ros2 launch`, and gives each node a
-process, and so a CPU time, of its own. `--lockstep` gives those times on a machine that is busy.
+`wifi` and `cellular` have 100 cells. `--launch` needs `ros2 launch`, and gives each node a process,
+and so a CPU time, of its own. `--lockstep` gives those times on a machine that is busy.
 """
 
 import json
@@ -29,7 +29,12 @@ from iort_ros.wire import to_message
 TIMED_S = 3
 LOOK_EVERY_S = 0.25
 HEADER_BYTES = 1000  # links.csv is longer once the first slot is in it
-QUALITY = {"disaster": "qos_share", "warehouse": "collisions", "wifi": "below_qos_share"}
+QUALITY = {
+    "disaster": "qos_share",
+    "warehouse": "collisions",
+    "wifi": "below_qos_share",
+    "cellular": "below_qos_share",
+}
 
 
 def resident_bytes(parent: psutil.Process) -> int:

@@ -19,7 +19,7 @@ traffic:
 radio:
   access: wifi
   standard: ax
-  path_loss: {intercept_db: 46.7, slope_db: 22}
+  path_loss: {slope_db: 22}
   wall_loss_db: 5  # for each rack
   shadowing_db: 3
 

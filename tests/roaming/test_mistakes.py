@@ -1,8 +1,10 @@
 """The mistakes that people make in a scenario on Wi-Fi or cellular."""
 
+import numpy as np
 import pytest
 
 from iort import simulate
+from iort.channel.kinds import make_channel
 from iort.errors import InputError
 from iort.roaming.notices import notices
 from iort.scenario.loading import load_scenario
@@ -37,7 +39,15 @@ def test_a_site_at_2_4_ghz_has_that_bands_path_loss_unless_it_gives_one():
     assert (scenario.radio.path_loss.intercept_db, scenario.radio.path_loss.slope_db) == (40, 30)
     assert not notices(scenario)
     assert wifi(LOW_BAND, **{"radio.path_loss.intercept_db": 43}).radio.path_loss.intercept_db == 43
-    assert "6.7 dB too much" in notices(wifi(LOW_BAND, {}))[0]
+    assert "6.7 dB too much" in notices(wifi(LOW_BAND, **{"radio.path_loss.intercept_db": 46.7}))[0]
+
+
+def test_each_band_loses_as_much_beside_the_other_as_it_does_alone():
+    def gain(*cells):
+        cell_m = np.tile([50.0, 50, 3], (len(cells), 1))
+        return make_channel(wifi(*cells)).mean_gain(np.array([[20.0, 30, 0]]), cell_m)[0]
+
+    assert gain(LOW_BAND, {}) == pytest.approx([*gain(LOW_BAND), *gain({})], rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The log-distance channel, which both papers use, with walls and shadowing added.
 
 loss_db = intercept_db + slope_db * log10(max(d, min_distance_m) / reference_m)
-          + wall_loss_db * obstacles crossed + shadowing - the sector's gain
+          + wall_loss_db * obstacles crossed + shadowing - the sector's and the band's gain
 
 The default coefficients are those of Kabir et al., Sensors 23(14), 6448, 2023, with d in metres.
 """
@@ -71,6 +71,8 @@ class LogDistance(Channel):
         self._keys = cast(LogDistanceKeys, scenario.radio)
         self._law, self._sectors = self._keys.path_loss, Sectors(scenario.cells)
         self._shadowing: Shadowing | None = None
+        band_db = scenario.band_gain_db
+        self._band_gain = from_db(np.array(band_db)) if any(band_db) else None
         self._wall_loss_db = self._keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
 
     def mean_gain(self, robot_m: Floats, cell_m: Floats) -> Floats:
@@ -87,6 +89,8 @@ class LogDistance(Channel):
             losses_db["shadowing_db"] = self._shadowing.loss_db(robot_m)
         self.losses_db = losses_db
         gain = self._law.gain(distance_m(robot_m, cell_m), keys.min_distance_m)
+        if self._band_gain is not None:
+            gain *= self._band_gain
         if self._sectors:
             gain *= from_db(self._sectors.gain_db(robot_m, cell_m))
         return gain * from_db(-sum(losses_db.values())) if losses_db else gain

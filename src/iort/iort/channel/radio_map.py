@@ -121,7 +121,8 @@ def _grid_of(radio_map: RadioMap, layout: _Layout) -> _Grid:
         gaps = np.argwhere(gap)
         for layer, row, along in (gaps[some].T for some in chunks(len(gaps), 3)):
             gap_m = np.column_stack([x_m[along], y_m[row], z_m[layer]])
-            gain_db[layer, row, along] = to_db(law.law_gain(gap_m, cell_m[[column]])[:, 0])
+            law_db = to_db(law.law_gain(gap_m, cell_m[[column]])[:, 0])
+            gain_db[layer, row, along] = law_db + scenario.band_gain_db[column]
         log_gain[..., column] = _LOG_PER_DB * gain_db
     return _Grid(
         log_gain=GridLookup(x_m, y_m, z_m, log_gain),

@@ -64,7 +64,9 @@ def _about_path_loss(scenario: SharedScenario) -> Iterator[str]:
             f"radio.path_loss.slope_db is ten times the exponent, so {law.slope_db:g} loses far "
             "less than free space, which has 20."
         )
-    at_2_4_ghz = isinstance(scenario, WifiScenario) and 2.4 in {c.band_ghz for c in scenario.cells}
+    at_2_4_ghz = isinstance(scenario, WifiScenario) and {c.band_ghz for c in scenario.cells} == {
+        2.4
+    }
     if at_2_4_ghz and law.intercept_db == FREE_SPACE_DB[5]:
         yield (
             "The 2.4 GHz access points have the path loss of 5 GHz, which is "

@@ -82,6 +82,11 @@ class Scenario:
         """The defaults that depend on a file's other keys, which have been checked."""
         return {}
 
+    @property
+    def band_gain_db(self) -> tuple[float, ...]:
+        """By how much each cell's band loses less than the log-distance law says."""
+        return (0.0,) * len(self.cells)
+
     if TYPE_CHECKING:  # a key in one setting, and derived in another
 
         @property

@@ -60,7 +60,7 @@ class IndoorPathLoss(PathLoss):
 @dataclass(frozen=True, kw_only=True)
 class WifiRadio(WifiKeys, SharedKeys):
     access: Literal["wifi"] = key("Robots contend for their access point's channel.", "wifi")
-    path_loss: IndoorPathLoss = key("Between any two antennas, in every band.", IndoorPathLoss)
+    path_loss: IndoorPathLoss = key("In the highest band that is in use.", IndoorPathLoss)
     wall_loss_db: float = key(
         "For each wall, ruin or blocking rack crossed.", WALL_LOSS_DB, minimum=0, maximum=100
     )
@@ -86,6 +86,13 @@ class WifiScenario(SharedScenario):
         if {cell.get("band_ghz") for cell in values.get("cells", ())} == {2.4}:
             return {"radio": {"path_loss": {"intercept_db": FREE_SPACE_DB[2.4]}}}
         return {}
+
+    @property
+    def band_gain_db(self) -> tuple[float, ...]:
+        """The law is that of the highest band in use."""
+        loss_db = [FREE_SPACE_DB[cell.band_ghz] for cell in self.cells]
+        highest_db = max(loss_db, default=0)
+        return tuple(highest_db - each_db for each_db in loss_db)
 
     @property
     def scan_s(self) -> float:

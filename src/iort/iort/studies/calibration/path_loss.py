@@ -56,7 +56,8 @@ def _fit(
     position_m, cell = survey.position_m[chosen], survey.cell[chosen]
     cell_m = np.array([(each.x_m, each.y_m, each.z_m) for each in scenario.cells], float)
     distance_m = np.maximum(length(position_m - cell_m[cell]), radio.min_distance_m)
-    loss_db = reference_power_dbm(scenario)[cell] - survey.rx_dbm[chosen]
+    sent_dbm = reference_power_dbm(scenario) + scenario.band_gain_db
+    loss_db = sent_dbm[cell] - survey.rx_dbm[chosen]
     near_m, far_m = np.percentile(distance_m, (5, 95))
     sloped = sloped and far_m >= LEAST_DISTANCE_RATIO * near_m
 
