@@ -99,6 +99,11 @@ def shared(access: str) -> float:
     return gym_steps_per_s(env, 8000)
 
 
+def shared_preset(setting: str, preset: str) -> float:
+    env = make(setting, scenario=preset, overrides={"fleet.size": 30}, actions="discrete")
+    return gym_steps_per_s(env, 2400)
+
+
 def disaster_batch() -> float:
     return WORLDS * gym_steps_per_s(make("Disaster", WORLDS), 600, lambda truncated: False)
 
@@ -163,6 +168,10 @@ ROWS = [
     *(
         Row(f"shared, {a}, 30 robots, 13 cells", partial(shared, a), LARGE, 100)
         for a in ("cellular", "wifi")
+    ),
+    *(
+        Row(f"shared, {preset}, 30 robots", partial(shared_preset, setting, preset), LARGE)
+        for setting, preset in (("Disaster", "disaster_lte"), ("Warehouse", "warehouse_wifi"))
     ),
     Row(f"disaster, {WORLDS} worlds of 5 robots", disaster_batch, SMALL, 400),
     *(Row(f"disaster, {n} robots, per 30", partial(disaster_fleet, n), LARGE) for n in (100, 1000)),
