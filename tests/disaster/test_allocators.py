@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import iort
 from iort.access import ofdma
 from iort.access.network import Network
 from iort.core.arrays import sum_by_index
@@ -274,3 +275,15 @@ def test_uncertain_links_stay_served_when_failures_leave_short_lists(name):
     assert all(
         (o.links.cell >= 0).sum() >= 15 for o in run_slots(load_scenario("disaster_field", keys))
     )
+
+
+def test_a_broader_search_leaves_the_last_slots_optimum_where_handovers_are_free():
+    def efficiency(**settings):
+        overrides = {"allocator.settings": settings}
+        runs = (
+            iort.simulate("disaster_paper", duration=2, seed=seed, overrides=overrides)
+            for seed in range(4)
+        )
+        return np.mean([run.summary["energy_efficiency"] for run in runs])
+
+    assert efficiency(breadth=5, rounds=30) > 1.01 * efficiency(rounds=30)

@@ -105,9 +105,11 @@ class Search(Allocator[Observation, Allocation]):
 
         found: list[Incumbent] = []
         for start in range(max(1, round(starts))):
-            search = _warm_start(problem, last) if warm else self._cold_start(problem, start > 0)
             if warm and not start:
+                search = _warm_start(problem, last)
                 self.advise(search, problem, observation)
+            else:
+                search = self._cold_start(problem, varied=start > warm)
             found.append(search.improve(self.rng.random((rounds, DRAWS))))
         # One move displaces one robot. Admission may have moved a whole chain to make room.
         stranded = (np.asarray(found[0].resource) < 0) & (problem.qos_sinr > 0)
