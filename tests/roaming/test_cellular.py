@@ -81,6 +81,41 @@ def test_the_allocators_velocity_comes_first_and_the_backhaul_follows_the_cell()
     assert not any(each.scan_age_s.any() or each.busy.any() for each in seen)  # it always measures
 
 
+def on_one_carrier(allocator, cells, traffic, **changes):
+    """The links of twelve robots that stand within 60 m of the origin."""
+    cells = [{"name": f"cell_{i}"} | cell for i, cell in enumerate(cells)]
+    keys = {
+        "radio": {"access": "cellular", "bandwidth_mhz": 20, "tdd_uplink_share": 0.4},
+        "site": {"radius_m": 60, "ruins": []},
+        "fleet": {"size": 12, "drone_share": 0},
+        "mobility.speed_kmh": 0,
+        "allocator.name": allocator,
+        "cells": cells,
+        "traffic": traffic,
+        "duration_s": 6,
+    }
+    return [slot.links for slot in run_slots(load_scenario("disaster", keys | changes))]
+
+
+@pytest.mark.parametrize("allocator", ["search", "mpdqn"])
+def test_no_robot_flees_a_full_cell_for_a_far_one_on_its_carrier(allocator):
+    cells = [{"x_m": 0, "y_m": 0}, {"x_m": 250, "y_m": 0}]
+    run = on_one_carrier(allocator, cells, {"uplink_bps": 3e6})
+    assert run[-1].cell_load[0] > 0.95 and not any(links.cell.any() for links in run)
+
+
+@pytest.mark.parametrize("allocator", ["search", "mpdqn"])
+def test_of_two_cells_that_drown_each_other_one_stays_empty_until_it_is_needed(allocator):
+    cells, traffic = [{"x_m": -3, "y_m": 0}, {"x_m": 3, "y_m": 0}], {"uplink_bps": 1e6}
+    assert on_one_carrier("a3", cells, traffic)[-1].qos_met.mean() < 0.5
+    last = on_one_carrier(allocator, cells, traffic)[-1]
+    (used,) = set(last.cell.tolist())
+    assert last.qos_met.all()
+    failure = {"time_s": 4, "cell": f"cell_{used}", "action": "fail"}
+    last = on_one_carrier(allocator, cells, traffic, events=[failure])[-1]
+    assert last.qos_met.all() and (last.cell != used).all()
+
+
 def test_a_drone_visits_its_waypoints_at_their_altitudes():
     waypoints_m = [[0, 50, 55], [0, 50, 25], [40, 50], [80, 50, 40]]
     drone = {"name": "d", "kind": "drone", "sim": {"waypoints_m": waypoints_m, "repeat": False}}

@@ -30,6 +30,14 @@ def test_random_layouts_differ_and_keep_clear_of_the_seeds_that_people_use():
     assert min(each.seed for each in layouts) >= 2**30
 
 
+def test_redesigned_networks_have_sectors_and_other_splits_and_keep_the_carried_cell():
+    scenario, rng = load_scenario("disaster_lte"), np.random.default_rng(0)
+    layouts = [random_layout(scenario, Layouts(redesign_share=1), 10, rng) for _ in range(8)]
+    assert len({each.radio.tdd_uplink_share for each in layouts}) > 2
+    assert {each.cells[0].sector is None for each in layouts} == {True, False}
+    assert all(len(each.cell_carriers) == 1 for each in layouts)
+
+
 def test_a_robot_with_no_link_pays_the_whole_cost_and_blames_nobody():
     down = [{"time_s": 0.1, "cell": f"ap_{n}", "action": "fail"} for n in range(1, 7)]
     scenario = load_scenario(

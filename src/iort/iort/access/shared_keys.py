@@ -11,7 +11,7 @@ from iort.access.shared import Airtime, LinkModel, Scheduler
 from iort.access.traffic import MAX_RATE_BPS, QueueKeys, TrafficKeys
 from iort.channel.fading import FadingKeys
 from iort.channel.log_distance import LogDistanceKeys
-from iort.core.arrays import Floats
+from iort.core.arrays import Bools, Floats
 from iort.core.units import watts_from_dbm
 from iort.scenario.keys import Scenario
 from iort.scenario.schema import ImpossibleValueError, key
@@ -85,6 +85,10 @@ class SharedScenario(Scenario, ABC):
     @property
     def max_power_w(self) -> float:
         return float(watts_from_dbm(self.radio.max_power_dbm))
+
+    def interfering_cells(self) -> Bools:
+        """[cell, cell]: the pairs that send on one carrier without waiting for each other."""
+        return np.zeros((len(self.cells), len(self.cells)), dtype=bool)
 
     def cell_power_dbm(self) -> Floats:
         """[cell], while it is up."""

@@ -9,12 +9,15 @@ from iort.core.arrays import Floats
 from iort.core.units import from_db, watts_from_dbm
 
 _MOST = 3.0  # over 1, so that the best of several links that are all too weak still stands out
+_NEIGHBOUR_LOAD = 0.3  # assumed of the downlink of each other cell on the carrier
 
 
 class CellularAirtime:
     def __init__(self, scenario: SharedScenario, carrier: Carrier) -> None:
         self._carrier, self._power_w = carrier, scenario.max_power_w
         self._cell_dbm = scenario.cell_power_dbm()
+        noise_w = carrier.noise_w[DOWN] * carrier.blocks
+        self._rise_per_w = _NEIGHBOUR_LOAD * scenario.interfering_cells() / noise_w
 
     def __call__(self, level_dbm: Floats, demand_bps: Floats, noise_rise_db: Floats) -> Floats:
         """That of the busier way. A robot that is short of power counts as more than 1."""
@@ -22,5 +25,6 @@ class CellularAirtime:
         gain, noise_rise = from_db(level_dbm - self._cell_dbm), from_db(noise_rise_db)
         blocks, alone_bps = carrier.uplink_blocks(gain, self._power_w, up_bps, noise_rise)
         up = np.where(up_bps > alone_bps, up_bps / (alone_bps + 1), blocks / carrier.blocks)
-        down = down_bps / (carrier.downlink_bps(watts_from_dbm(level_dbm)) + 1)
+        level_w = watts_from_dbm(level_dbm)
+        down = down_bps / (carrier.downlink_bps(level_w / (1 + level_w @ self._rise_per_w)) + 1)
         return np.minimum(np.maximum(up, down), _MOST)

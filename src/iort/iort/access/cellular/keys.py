@@ -12,7 +12,7 @@ from iort.access.shared import Airtime, LinkModel, Scheduler
 from iort.access.shared_keys import POWER, SharedCell, SharedKeys, SharedScenario
 from iort.access.traffic import DOWN, MAX_RATE_BPS
 from iort.channel.log_distance import PathLoss
-from iort.core.arrays import Floats
+from iort.core.arrays import Bools, Floats
 from iort.core.units import to_db
 from iort.scenario.schema import key
 from iort.scenario.sections import MAX_CELLS
@@ -77,6 +77,10 @@ class CellularScenario(SharedScenario):
             min_snr_db=DOWNLINK_SINR_DB,
             mcs_bps=np.tile(carrier.block_bps[DOWN] * carrier.blocks, (cells, 1)),
         )
+
+    def interfering_cells(self) -> Bools:
+        channel = np.array([cell.channel for cell in self.cells])
+        return (channel[:, None] == channel) & ~np.eye(len(channel), dtype=bool)
 
     def backhaul_bps(self, cell_m: Floats) -> Floats:
         limits_bps = (cell.backhaul_bps for cell in self.cells)

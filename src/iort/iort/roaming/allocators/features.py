@@ -11,7 +11,7 @@ import numpy as np
 from iort.access.shared_keys import SharedScenario
 from iort.access.traffic import UP
 from iort.core.arrays import Bools, Floats, Ints, sum_by_index
-from iort.roaming.allocators.loads import Loads
+from iort.roaming.allocators.loads import make_loads
 from iort.roaming.contract import Observation
 
 FEATURE_VERSION = 1
@@ -32,7 +32,7 @@ class Actions(NamedTuple):
 
 class Features:
     def __init__(self, scenario: SharedScenario) -> None:
-        self.loads = Loads(scenario, _EXPONENT, _MARGIN_DB)
+        self.loads = make_loads(scenario, _EXPONENT, _MARGIN_DB)
         robots, cells = self.loads.airtime.shape
         self._step = min(1.0, scenario.slot_s / _MEMORY_S)
         # Running means, [robot] and then [cell].

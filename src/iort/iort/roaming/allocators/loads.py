@@ -20,6 +20,10 @@ _IDLE_LOAD = 0.1  # added to every cell, so that an empty one is not free at any
 _UNHEARD_DB = 3.0  # a near cell that was not heard is taken to be this far below the sensitivity
 _UNHEARD_SLOPE_DB = 40.0  # and to fall so, for each tenfold distance past the cells' spacing
 _HALF_REACH_INR = 0.5  # the interference-to-noise ratio at which a sender counts as half
+_WANTED_SIR = (
+    10.0  # interference that is weaker than a cell's own robots by this ratio costs little
+)
+_BITS_PER_SYMBOL = 3.0  # of a usual link, from which interference takes bits away
 
 
 class Choices(NamedTuple):
@@ -71,7 +75,7 @@ class Loads:
         self._renew(seen, robots)
         cell, everyone = seen.cell, np.arange(len(seen.cell))
         used = self.airtime[everyone, cell] * (cell >= 0)
-        spread = used[:, None] * self.neighbours[cell] * self.reach
+        spread = used[:, None] * self.neighbours_of(cell) * self.reach
         own = np.tile(sum_by_index(used, cell, len(self.cell_m)), (len(robots), 1))
         own[everyone[: len(robots)], cell[robots]] -= used[robots]
         neighbour, airtime = spread.sum(axis=0) - spread[robots], self.airtime[robots]
@@ -80,6 +84,10 @@ class Loads:
         cost = (own + airtime) * (load + airtime) ** self._exponent - before
         cost += airtime * self.at_neighbours(robots, self._exponent * before / load)
         return Choices(airtime, own, neighbour, cost)
+
+    def neighbours_of(self, cell: Ints) -> Floats:
+        """[robot, cell]: how much of its airtime on `cell` counts at each other cell in reach."""
+        return self.neighbours[cell]
 
     def at_neighbours(self, robots: Ints, price: Floats) -> Floats:
         """[robot, cell]: the sum of `price` [..., cell] over the other cells that it would load."""
@@ -101,3 +109,35 @@ class Loads:
         level_dbm = np.where(level_dbm > -np.inf, level_dbm, unheard_dbm)
         self.inr[robots] = inr = from_db(level_dbm + self.uplink_db - model.noise_dbm)
         self.reach[robots] = reach(inr)
+
+
+class CellularLoads(Loads):
+    """Cells on one carrier do not wait for each other, but slow each other's links.
+
+    Power control evens out the levels at a robot's own cell. So the harm that it does at another
+    depends on the ratio of its gains to the two, and is worst if the other is the stronger.
+    """
+
+    def __init__(self, scenario: SharedScenario, exponent: float, margin_db: float) -> None:
+        super().__init__(scenario, exponent, margin_db)
+        self.neighbours = scenario.interfering_cells().astype(float)
+        self.inr[:] = 1  # until a robot's first turn
+
+    def neighbours_of(self, cell: Ints) -> Floats:
+        own_inr = self.inr[np.arange(len(cell)), cell]
+        return self.neighbours[cell] * _slowing(self.inr / own_inr[:, None])
+
+    def at_neighbours(self, robots: Ints, price: Floats) -> Floats:
+        inr = self.inr[robots]
+        weight = self.neighbours * _slowing(inr[:, None] / inr[..., None])
+        return (weight @ (price * self.reach[robots])[..., None])[..., 0]
+
+
+def _slowing(gain_ratio: Floats) -> Floats:
+    """The airtime that another cell loses for each unit of a robot's, by Shannon's formula."""
+    return np.log2(1 + _WANTED_SIR * gain_ratio) / _BITS_PER_SYMBOL
+
+
+def make_loads(scenario: SharedScenario, exponent: float, margin_db: float) -> Loads:
+    kind = CellularLoads if scenario.interfering_cells().any() else Loads
+    return kind(scenario, exponent, margin_db)

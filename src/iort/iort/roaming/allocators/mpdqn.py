@@ -91,7 +91,7 @@ class Mpdqn(Allocator[Observation, Association]):
     def allocate(self, seen: Observation) -> Association:
         cell, level_dbm, scan = seen.cell, seen.serving_dbm, np.zeros(len(seen.cell), dtype=bool)
         self.features.observe(seen, level_dbm)
-        if len(robots := self._turns.due(seen, level_dbm)):
+        if len(robots := self._turns.due(seen, level_dbm, self.features.loads.demand_bps)):
             cell = self._decide(seen, robots, level_dbm, scan)
         self._turns.await_scans(scan)
         spare_db = seen.rssi_dbm[np.arange(len(cell)), cell] - self._least_dbm[cell]
@@ -115,6 +115,8 @@ class Mpdqn(Allocator[Observation, Association]):
         may_join = self._turns.may_join(seen, robots, level_dbm)
         scans_s = keys.min_interval_s, keys.max_interval_s
         allowed = allowed_actions(seen, robots, cells, may_join, scans_s)
+        leaving = self._turns.must_leave[robots] & allowed[:, SCAN + 1 :].any(axis=1)
+        allowed[leaving, : SCAN + 1] = False
         cost, parameter = np.full(allowed.shape, np.inf), np.ones(allowed.shape)
         considered = features[allowed]
         proposed = parameter_of(self._networks["actor"], considered)

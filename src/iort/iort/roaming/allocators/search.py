@@ -12,7 +12,7 @@ from iort.access.shared_keys import SharedScenario
 from iort.allocator import Allocator
 from iort.allocator_settings import allocator_settings
 from iort.core.arrays import Bools, Floats, Ints
-from iort.roaming.allocators.loads import Loads
+from iort.roaming.allocators.loads import make_loads
 from iort.roaming.allocators.turns import Turns
 from iort.roaming.contract import Association, Observation
 from iort.scenario.schema import key
@@ -38,7 +38,7 @@ class Search(Allocator[Observation, Association]):
     def __init__(self, scenario: SharedScenario, rng: np.random.Generator) -> None:
         super().__init__(scenario, rng)
         keys = self._keys = allocator_settings(scenario, SearchSettings)
-        self._loads = Loads(scenario, keys.exponent, keys.margin_db)
+        self._loads = make_loads(scenario, keys.exponent, keys.margin_db)
         self._turns, robots = Turns(scenario, keys.min_stay_s), len(scenario.fleet.members())
         self._peak_dbm = np.full(robots, -np.inf)  # its own cell's, since the last scan
         # Each robot has its own, so that they do not all scan in one slot.
@@ -47,7 +47,7 @@ class Search(Allocator[Observation, Association]):
     def allocate(self, seen: Observation) -> Association:
         cell, level_dbm = seen.cell, seen.serving_dbm
         self._loads.observe(seen)
-        if len(robots := self._turns.due(seen, level_dbm)):
+        if len(robots := self._turns.due(seen, level_dbm, self._loads.demand_bps)):
             cell = self._respond(seen, robots, level_dbm)
         fresh = seen.scan_age_s == 0
         self._peak_dbm = np.where(fresh, level_dbm, np.maximum(self._peak_dbm, level_dbm))
@@ -65,7 +65,8 @@ class Search(Allocator[Observation, Association]):
     def _respond(self, seen: Observation, robots: Ints, level_dbm: Floats) -> Ints:
         keys, rows, own = self._keys, np.arange(len(robots)), seen.cell[robots]
         cost, lost = self._loads.choices(seen, robots).cost, level_dbm[robots] == -np.inf
-        staying = np.where(lost, np.inf, cost[rows, own] * (1 - keys.hysteresis))
+        leaving = lost | self._turns.must_leave[robots]
+        staying = np.where(leaving, np.inf, cost[rows, own] * (1 - keys.hysteresis))
         cost[~self._turns.may_join(seen, robots, level_dbm)] = np.inf
         best = cost.argmin(axis=1)
         roams = cost[rows, best] < staying

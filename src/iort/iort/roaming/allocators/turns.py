@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from iort.access.cellular.keys import CellularScenario
 from iort.access.shared_keys import SharedScenario
 from iort.core.arrays import Bools, Floats, Ints
+from iort.roaming.allocators.co_channel import CoChannel
 from iort.roaming.contract import Observation
 
 _PERIOD_S = 1.0
@@ -23,12 +25,19 @@ class Turns:
         self._level_dbm = np.full(robots, -np.inf)  # at its last turn
         self._waiting = np.ones(robots, dtype=bool)  # it has a turn as soon as it is not busy
         self._joined_s, self._left_cell = np.full(robots, -np.inf), np.full(robots, -1)
+        self.must_leave = np.zeros(robots, dtype=bool)  # if it may join any other cell
+        self._co_channel = None
+        if isinstance(scenario, CellularScenario) and scenario.interfering_cells().any():
+            self._co_channel = CoChannel(scenario)
 
-    def due(self, seen: Observation, level_dbm: Floats) -> Ints:
+    def due(self, seen: Observation, level_dbm: Floats, demand_bps: Floats) -> Ints:
         """The robots that decide in this slot. `level_dbm` is `seen.serving_dbm`."""
         wanted = self._waiting | (self._phase == seen.slot % self._period)
         wanted |= level_dbm <= self._level_dbm - _DROP_DB  # a lost cell is at -inf
         wanted |= level_dbm == -np.inf
+        if self._co_channel:
+            self.must_leave = self._co_channel.must_leave(seen, level_dbm, demand_bps)
+            wanted |= self.must_leave
         self._waiting = wanted & seen.busy
         robots = (wanted > seen.busy).nonzero()[0]
         self._level_dbm[robots] = level_dbm[robots]
@@ -46,7 +55,9 @@ class Turns:
         free = np.repeat((stayed_s >= self._min_stay_s)[:, None], allowed.shape[1], axis=1)
         left = self._left_cell[robots]
         free[rows, left] &= (left < 0) | (stayed_s >= _RETURN_STAYS * self._min_stay_s)
-        allowed &= free | escape | lost[:, None]
+        allowed &= free | escape | (lost | self.must_leave[robots])[:, None]
+        if self._co_channel:
+            allowed &= self._co_channel.may_join(seen, robots, lost)
         allowed[rows, cell] &= cell < 0
         return allowed
 

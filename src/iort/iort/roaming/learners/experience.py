@@ -19,6 +19,7 @@ from iort.weights import Weights
 
 _LEAST_COST = 0.01  # in every slot, so that the cost has a logarithm
 _LEAST_LOAD = 0.05  # outages on an idle cell are not the other robots' doing
+_JAMMED_DB = 10.0  # with this noise rise they are, whatever its load
 _BLIND_SHARE = 0.12  # of episodes with no positions, and again of those with no measured load
 
 
@@ -93,12 +94,14 @@ class Explorer(Mpdqn):
     def _cost(self, seen: Observation) -> Floats:
         loads, cell, below = self.features.loads, seen.cell, 1.0 - seen.qos_met
         robots, airtime = np.arange(len(cell)), seen.airtime.sum(axis=1) * (cell >= 0)
-        share = loads.neighbours[cell] * reach(loads.inr * seen.power_w[:, None] / seen.max_power_w)
+        inr = loads.inr * seen.power_w[:, None] / seen.max_power_w
+        share = loads.neighbours_of(cell) * reach(inr)
         share[robots, cell] = 1
         share *= airtime[:, None]
         share /= share.sum(axis=0) + _LEAST_LOAD
         crowded_out = below * (seen.serving_dbm > -np.inf)
-        crowded_out *= seen.cell_load[cell] >= self._congested_load
+        congested = (seen.cell_load >= self._congested_load) | (seen.noise_rise_db > _JAMMED_DB)
+        crowded_out *= congested[cell]
         caused = share @ sum_by_index(crowded_out, cell, len(seen.cell_up))
         caused -= share[robots, cell] * crowded_out
         return _LEAST_COST + below + self._elasticity * caused

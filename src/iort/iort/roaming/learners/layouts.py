@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from iort.access.cellular.keys import BaseStation, CellularRadio, CellularScenario
 from iort.access.event_keys import CellEvent
 from iort.access.shared_keys import SharedScenario
 from iort.roaming.allocators.loads import cell_spacing_m
 from iort.runtime.setting import policies_of
 from iort.scenario.keys import AllocatorChoice
 from iort.scenario.schema import ImpossibleValueError, key
+from iort.scenario.sections import Sector
+
+_UPLINK_SHARES = np.array([0.25, 0.4, 0.6, None])
+_TRAFFIC_MIXES = np.array([(1, 0.1), (1, 0.1), (1, 1), (0.2, 2)])  # [mix, way]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +30,12 @@ class Layouts:
     gain_db: tuple[float, float] = key("Added to every transmit power.", (-4.0, 6.0))
     shift: float = key("Sigma of each cell's move, in spacings.", 0.2, minimum=0, maximum=10)
     failure_share: float = key("Of episodes: a cell fails.", 0.15, minimum=0, maximum=1)
+    redesign_share: float = key(
+        "Of cellular episodes: other sectors, carriers, TDD split and power control.",
+        0.0,
+        minimum=0,
+        maximum=1,
+    )
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -40,6 +51,8 @@ def random_layout(
     def within(bounds: tuple[float, float]) -> float:
         return float(bounds[0] * (bounds[1] / bounds[0]) ** rng.random())
 
+    if isinstance(scenario, CellularScenario) and rng.random() < layouts.redesign_share:
+        scenario = _redesigned(scenario, rng)
     radio, traffic, listed = scenario.radio, scenario.traffic, len(scenario.fleet.robots)
     usual = len(scenario.fleet.members())
     robots = max(1, listed, round(usual * within(layouts.fleet_factor)))
@@ -84,3 +97,34 @@ def random_layout(
         ),
         **planner,
     )
+
+
+def _redesigned(scenario: CellularScenario, rng: np.random.Generator) -> CellularScenario:
+    """Some of the same masts on one to three carriers, with traffic that these can about carry."""
+    carriers, sectored_share = rng.integers(1, 4), rng.choice([0, 0.5, 1])
+    fixed = [i for i in range(len(scenario.cells)) if i not in scenario.cell_carriers]
+    removed = rng.permutation(fixed)[: rng.integers(len(fixed) // 2 + 1)]
+    cells: list[BaseStation] = []
+    for index, cell in enumerate(scenario.cells):
+        if index not in fixed:
+            cells.append(cell)
+        elif index not in removed:
+            mast = replace(cell, channel=int(rng.integers(carriers)))
+            sectored = not cell.sector and rng.random() < sectored_share
+            cells += _sectors(mast, rng.uniform(0, 120)) if sectored else [mast]
+    radio = replace(scenario.radio, tdd_uplink_share=rng.choice(_UPLINK_SHARES))
+    if rng.random() < 0.7:
+        radio = replace(radio, p0_dbm=CellularRadio.p0_dbm, alpha=CellularRadio.alpha)
+    capacity = (radio.tdd_uplink_share or 1) / (scenario.radio.tdd_uplink_share or 1)
+    capacity *= 1 - len(removed) / len(scenario.cells)
+    total_bps = (scenario.traffic.uplink_bps + scenario.traffic.downlink_bps) * capacity
+    uplink_bps, downlink_bps = total_bps * rng.uniform(0.3, 0.8) * rng.choice(_TRAFFIC_MIXES)
+    traffic = replace(scenario.traffic, uplink_bps=uplink_bps, downlink_bps=downlink_bps)
+    return replace(scenario, cells=tuple(cells), radio=radio, traffic=traffic, events=())
+
+
+def _sectors(mast: BaseStation, azimuth_deg: float) -> list[BaseStation]:
+    return [
+        replace(mast, name=f"{mast.name}_{i}", sector=Sector(azimuth_deg=azimuth_deg + 120 * i))
+        for i in range(3)
+    ]
