@@ -47,6 +47,7 @@ dependencies:
       - types-psutil
       - types-jsonschema
       - types-pyyaml
+      - websockets
       # ROS 2 Jazzy, as built by the community project ros-python-wheels.
       - ros-jazzy-rclpy[fastrtps]==7.1.6
       - ros-jazzy-common-interfaces==5.3.6

@@ -109,7 +109,7 @@ class Search(Allocator[Observation, Allocation]):
                 search = _warm_start(problem, last)
                 self.advise(search, problem, observation)
             else:
-                search = self._cold_start(problem, varied=start > warm)
+                search = self._cold_start(problem, varied=start > int(warm))
             found.append(search.improve(self.rng.random((rounds, DRAWS))))
         # One move displaces one robot. Admission may have moved a whole chain to make room.
         stranded = (np.asarray(found[0].resource) < 0) & (problem.qos_sinr > 0)
