@@ -57,7 +57,10 @@ BUDGETS = {
         settings=dict.fromkeys(LEARNERS, _TOKEN),
     ),
     "standard": Budget(
-        train_seeds=10, seeds=30, speed_claim_seeds=400, settings={name: {} for name in LEARNERS}
+        train_seeds=10,
+        seeds=30,
+        speed_claim_seeds=400,
+        settings={name: {"episodes": 192} for name in LEARNERS},
     ),
     "paper": Budget(train_seeds=3, seeds=100, speed_claim_seeds=400, settings=PRINTED),
 }
