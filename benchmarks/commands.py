@@ -171,7 +171,7 @@ def check_row(kind: str, robots: int) -> Row:
     scenario = simplest(kind, robots, 200 if kind == "warehouse" else 20)  # for 20 decisions
     runs = [case.scenario(scenario) for case in pkgutil.resolve_name(policies_of(scenario).checks)]
     floor_s = cpu_s(lambda: [sum(1 for _ in run_slots(each)) for each in runs])
-    python_s = cpu_s(lambda: list(findings(scenario, "allocator", patience_s=60)))
+    python_s = cpu_s(lambda: list(findings(scenario, "allocator", timeout_s=60)))
     file = written(to_file_text(scenario), ".yaml")
     command = ("check", scenario.allocator.name, "--scenario", file)
     return Row(f"{kind}, {robots} robots", "the bare cases", floor_s, python_s, command)

@@ -131,3 +131,10 @@ def test_allocate_names_the_line_that_it_cannot_read(line, words, iort):
     assert "line 2" in done.stderr
     assert words in done.stderr
     assert len(done.stdout.splitlines()) == 1
+
+
+def test_the_help_loads_no_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "iort", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "simulate" in done.stdout
+    assert "numpy" not in done.stderr

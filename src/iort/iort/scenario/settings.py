@@ -2,8 +2,10 @@
 
 import pkgutil
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from iort.scenario.keys import Scenario
+if TYPE_CHECKING:  # it loads numpy, which `iort --help` does without
+    from iort.scenario.keys import Scenario
 
 SETTING_NAMES = tuple(
     sorted(f.parent.name for f in Path(__file__).parents[1].glob("*/scenario.py"))
@@ -15,7 +17,7 @@ def access_names(setting: str) -> tuple[str, ...]:
     return tuple(_scenario_types(setting))
 
 
-def scenario_type(setting: str, access: str) -> type[Scenario]:
+def scenario_type(setting: str, access: str) -> type["Scenario"]:
     """The scenario class of a setting on an access. It imports no other part of the setting."""
     return pkgutil.resolve_name(_scenario_types(setting)[access])
 

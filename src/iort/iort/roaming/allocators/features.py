@@ -101,8 +101,8 @@ class Features:
             np.log1p(count[cell] - ~roams * known) - 2,
             4 * self._cell_load[cell] - 1.5,
             np.log(0.1 + self._cell_below[cell]) / 1.5 + 0.5,
-            np.log(0.2 + loads.at_neighbours(robots, price)[at]) / 1.5,
-            np.log(0.01 + loads.at_neighbours(robots, self._cell_load**3)[at]) / 1.5 + 2,
+            np.log(0.2 + loads.at_neighbours(robots, price, cell)) / 1.5,
+            np.log(0.01 + loads.at_neighbours(robots, self._cell_load**3, cell)) / 1.5 + 2,
             seen.noise_rise_db[cell] / 5,
             2 * sent_bps / np.maximum(seen.backhaul_bps[cell], 1),
             # The best other cell, which decides what a scan or a later roam is worth.

@@ -89,9 +89,13 @@ class Loads:
         """[robot, cell]: how much of its airtime on `cell` counts at each other cell in reach."""
         return self.neighbours[cell]
 
-    def at_neighbours(self, robots: Ints, price: Floats) -> Floats:
-        """[robot, cell]: the sum of `price` [..., cell] over the other cells that it would load."""
-        return (price * self.reach[robots]) @ self.neighbours.T
+    def at_neighbours(self, robots: Ints, price: Floats, cell: Ints | None = None) -> Floats:
+        """The sum of `price` [..., cell] over the other cells that a robot would load.
+
+        It is for each of its choices in `cell` [robot, choice], which by default are all cells.
+        """
+        total = (price * self.reach[robots]) @ self.neighbours.T
+        return total if cell is None else np.take_along_axis(total, cell, axis=1)
 
     def _renew(self, seen: Observation, robots: Ints) -> None:
         model, level_dbm = self.model, seen.rssi_dbm[robots]
@@ -127,9 +131,10 @@ class CellularLoads(Loads):
         own_inr = self.inr[np.arange(len(cell)), cell]
         return self.neighbours[cell] * _slowing(self.inr / own_inr[:, None])
 
-    def at_neighbours(self, robots: Ints, price: Floats) -> Floats:
-        inr = self.inr[robots]
-        weight = self.neighbours * _slowing(inr[:, None] / inr[..., None])
+    def at_neighbours(self, robots: Ints, price: Floats, cell: Ints | None = None) -> Floats:
+        cell = np.arange(len(self.cell_m))[None] if cell is None else cell
+        inr, chosen_inr = self.inr[robots], self.inr[robots[:, None], cell]
+        weight = self.neighbours[cell] * _slowing(inr[:, None] / chosen_inr[..., None])
         return (weight @ (price * self.reach[robots])[..., None])[..., 0]
 
 
