@@ -38,7 +38,7 @@ lint:
 	@scripts/env mypy
 	@scripts/env lint-imports
 
-bench:  # about 13 minutes, on a machine with nothing else to do
+bench:  # about 20 minutes, on a machine with nothing else to do
 	@scripts/env python benchmarks/environments.py
 	@scripts/env scripts/offline bash -ec 'cd benchmarks; for each in $(TIMINGS); do python $$each; done'
 

@@ -217,7 +217,7 @@ def train_row(preset: str, episodes: int) -> Row:
     key = "allocator.settings.episodes"
     learner = make_learner(load_scenario(preset, {key: episodes}))
     with tensorboard_log(unused(), 0, print):
-        pass  # so that its import is not timed
+        torch.optim.Adam([torch.zeros(1)]).step()  # so that the imports of both are not timed
     floor_s = cpu_s(bare)
     python_s = cpu_s(lambda: train(learner, unused(), quiet=True))
     steps = episodes * learner.settings.updates
