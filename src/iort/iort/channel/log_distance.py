@@ -73,14 +73,14 @@ class LogDistance(Channel):
         self._shadowing: Shadowing | None = None
         band_db = scenario.band_gain_db
         self._band_gain = from_db(np.array(band_db)) if any(band_db) else None
-        self._wall_loss_db = self._keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
+        self.wall_loss_db = self._keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
 
     def mean_gain(self, robot_m: Floats, cell_m: Floats) -> Floats:
         keys = self._keys
         losses_db: dict[str, Floats] = {}
-        if self._wall_loss_db:
+        if self.wall_loss_db:
             crossed = self.scenario.site.obstacles_crossed(robot_m, cell_m)
-            losses_db["wall_loss_db"] = np.multiply(crossed, self._wall_loss_db, dtype=np.float64)
+            losses_db["wall_loss_db"] = np.multiply(crossed, self.wall_loss_db, dtype=np.float64)
             self.line_of_sight = crossed == 0
         if keys.shadowing_db:
             self._shadowing = self._shadowing or Shadowing(
@@ -98,10 +98,8 @@ class LogDistance(Channel):
     def law_gain(self, from_m: Floats, to_m: Floats) -> Floats:
         """[..., from, to] between any points: the law and the walls, and nothing else."""
         gain = self._law.gain(distance_m(from_m, to_m), self._keys.min_distance_m)
-        if self._wall_loss_db:
-            gain *= from_db(
-                -self._wall_loss_db * self.scenario.site.obstacles_crossed(from_m, to_m)
-            )
+        if self.wall_loss_db:
+            gain *= from_db(-self.wall_loss_db * self.scenario.site.obstacles_crossed(from_m, to_m))
         return gain
 
     def sigma_db(self, robot_m: Floats, cell_m: Floats) -> Floats:

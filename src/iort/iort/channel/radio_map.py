@@ -37,7 +37,6 @@ class RadioMapChannel(Channel):
         radio_map = radio_map or radio_map_of(scenario)
         self._grid = _grid_of(radio_map, _Layout(keys, scenario.site, scenario.cells, scenario))
         self._exponent = keys.path_loss.slope_db / 10
-        self._wall_loss_db = keys.wall_loss_db if scenario.site.obstructs_radio else 0.0
         self._cells_at, self._unmapped = b"", np.zeros(0, dtype=np.int64)
 
     def mean_gain(self, robot_m: Floats, cell_m: Floats) -> Floats:
@@ -46,12 +45,12 @@ class RadioMapChannel(Channel):
         outside = self._grid.log_gain.interpolate(
             place_m, cell_m, self._exponent, self._keys.min_distance_m, gain
         )
-        if outside and self._wall_loss_db:
+        if outside and self._law.wall_loss_db:
             off, edge_m = self._off_the_grid(place_m)
             there, edge = self.scenario.site.obstacles_crossed(
                 np.stack([place_m[off], edge_m[off]]), cell_m
             )
-            gain[off] -= _LOG_PER_DB * self._wall_loss_db * (there - edge)
+            gain[off] -= _LOG_PER_DB * self._law.wall_loss_db * (there - edge)
         gain = np.exp(gain, out=gain).reshape(*robot_m.shape[:-1], len(cell_m))
         if len(self._unmapped):
             self._law.worlds = self.worlds
@@ -112,6 +111,7 @@ def _grid_of(radio_map: RadioMap, layout: _Layout) -> _Grid:
     x_m, y_m, z_m = (np.array(a, float) for a in (radio_map.x_m, radio_map.y_m, radio_map.z_m))
     index_of = {name: index for index, name in enumerate(radio_map.cell)}
     log_gain, sigma_db = np.zeros((2, len(z_m), len(y_m), len(x_m), len(cell_m)), np.float32)
+    band_gain_db = scenario.band_gain_db
     for column, cell in enumerate(scenario.cells):
         if (index := index_of.get(cell.name)) is None:
             continue
@@ -122,7 +122,7 @@ def _grid_of(radio_map: RadioMap, layout: _Layout) -> _Grid:
         for layer, row, along in (gaps[some].T for some in chunks(len(gaps), 3)):
             gap_m = np.column_stack([x_m[along], y_m[row], z_m[layer]])
             law_db = to_db(law.law_gain(gap_m, cell_m[[column]])[:, 0])
-            gain_db[layer, row, along] = law_db + scenario.band_gain_db[column]
+            gain_db[layer, row, along] = law_db + band_gain_db[column]
         log_gain[..., column] = _LOG_PER_DB * gain_db
     return _Grid(
         log_gain=GridLookup(x_m, y_m, z_m, log_gain),

@@ -14,14 +14,14 @@ import numpy as np
 from iort.access.packet_queues import Queues
 from iort.access.wifi.backoff import Backoff
 from iort.access.wifi.medium import Medium
-from iort.access.wifi.phy import Phy
+from iort.access.wifi.phy import LONGEST_FRAME_S, Phy
 from iort.core.arrays import Floats, Ints
 
 NEVER = float("inf")
 SIFS_S = 16e-6  # the short interframe space, before an acknowledgement
 RETRY_LIMIT = 7
 HEADER_BITS = 8.0 * 72  # UDP, IP, LLC, MAC, checksum, delimiter and padding
-MAX_FRAME_S, MAX_FRAME_BITS, WINDOW_PACKETS = 5.484e-3, 8.0 * 65535, 64
+MAX_FRAME_S, MAX_FRAME_BITS, WINDOW_PACKETS = LONGEST_FRAME_S, 8.0 * 65535, 64
 
 
 class Csma:

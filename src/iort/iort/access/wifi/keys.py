@@ -11,7 +11,7 @@ import numpy as np
 from iort.access.shared import Airtime, LinkModel, Scheduler
 from iort.access.shared_keys import SharedCell, SharedKeys, SharedScenario
 from iort.access.wifi.airtime import WifiAirtime
-from iort.access.wifi.phy import MIN_SINR_DB, ChannelKeys, Phy, WifiKeys
+from iort.access.wifi.phy import LONGEST_FRAME_S, MIN_SINR_DB, ChannelKeys, Phy, WifiKeys
 from iort.access.wifi.scheduler import WifiScheduler
 from iort.channel.log_distance import PathLoss
 from iort.core.units import to_db
@@ -76,7 +76,7 @@ class WifiRadio(WifiKeys, SharedKeys):
 class WifiScenario(SharedScenario):
     # The voice access category of 802.11e has its own queue and the shortest backoff. It waits out
     # the frame on the air, and seldom another, so the longest frame's time errs on the slow side.
-    priority_wait_s: ClassVar[float | None] = 5.484e-3
+    priority_wait_s: ClassVar[float | None] = LONGEST_FRAME_S
 
     cells: tuple[AccessPoint, ...] = key("The access points.", (), maxItems=MAX_CELLS)
     radio: WifiRadio = key("The Wi-Fi network.", WifiRadio)

@@ -23,6 +23,7 @@ LOST_SINR_DB = np.array([0.3, 3.3, 5.8, 8.9, 12, 16.2, 17.5, 18.8, 22.8, 24.3, 3
 CONTROL_MBPS = np.array([6, 12, 12] + [24] * 9)
 CONTROL_SINR_DB = np.array([-1.4, 1.7, 1.7] + [6.9] * 9)
 CONTROL_BYTES = np.array([24, 14, 32])  # a request, an acknowledgement, a block acknowledgement
+LONGEST_FRAME_S = 5.484e-3
 HIGHEST_MCS = {"n": 7, "ac": 9, "ax": 11}
 SYMBOL_S = {"n": 4e-6, "ac": 4e-6, "ax": 13.6e-6}  # with a guard interval of 0.8 us
 PREAMBLE_S = {"n": 32e-6, "ac": 36e-6, "ax": 36e-6}  # without the streams' training fields

@@ -1,8 +1,8 @@
 """The limits on roaming among cellular cells that share a carrier.
 
-Power control makes a robot shout to reach a weak cell, and a stronger cell on that carrier then
-hears little else. Its robots flee to the weak one too, and shout in turn. So on each carrier a
-robot may use only the strongest cell that is open.
+Power control raises a robot's power to reach a weak cell, which interferes with a stronger cell on
+that carrier. That cell's robots then move to the weak one too, and raise theirs. So on each carrier
+a robot may use only the strongest cell that is open.
 """
 
 import numpy as np
@@ -26,13 +26,13 @@ class CoChannel:
     def must_leave(self, seen: Observation, level_dbm: Floats, demand_bps: Floats) -> Bools:
         """[robot]. Call it in every slot. `level_dbm` is `seen.serving_dbm`."""
         self._vacancies.review(seen, demand_bps)
-        rival_dbm = (self._open_dbm(seen) + self._offset_db[seen.cell]).max(axis=1)
-        return (rival_dbm > level_dbm + _HYSTERESIS_DB) | self._vacancies.vacant[seen.cell]
+        best_other_dbm = (self._open_dbm(seen) + self._offset_db[seen.cell]).max(axis=1)
+        return (best_other_dbm > level_dbm + _HYSTERESIS_DB) | self._vacancies.vacant[seen.cell]
 
     def may_join(self, seen: Observation, robots: Ints, lost: Bools) -> Bools:
         """[robot, cell]. A robot that is `lost` may join a cell that is kept empty."""
-        rival_dbm = (self._open_dbm(seen)[robots, None] + self._offset_db).max(axis=2)
-        return (rival_dbm <= seen.rssi_dbm[robots]) & (~self._vacancies.vacant | lost[:, None])
+        best_other_dbm = (self._open_dbm(seen)[robots, None] + self._offset_db).max(axis=2)
+        return (best_other_dbm <= seen.rssi_dbm[robots]) & (~self._vacancies.vacant | lost[:, None])
 
     def _open_dbm(self, seen: Observation) -> Floats:
         usable = seen.cell_up & (seen.backhaul_bps > 0) & ~self._vacancies.vacant

@@ -20,9 +20,7 @@ _IDLE_LOAD = 0.1  # added to every cell, so that an empty one is not free at any
 _UNHEARD_DB = 3.0  # a near cell that was not heard is taken to be this far below the sensitivity
 _UNHEARD_SLOPE_DB = 40.0  # and to fall so, for each tenfold distance past the cells' spacing
 _HALF_REACH_INR = 0.5  # the interference-to-noise ratio at which a sender counts as half
-_WANTED_SIR = (
-    10.0  # interference that is weaker than a cell's own robots by this ratio costs little
-)
+_WANTED_SIR = 10.0  # interference this much weaker than a cell's own robots costs little
 _BITS_PER_SYMBOL = 3.0  # of a usual link, from which interference takes bits away
 
 
