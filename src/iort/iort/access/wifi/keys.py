@@ -19,7 +19,7 @@ from iort.scenario.schema import ImpossibleValueError, key
 from iort.scenario.sections import LEVEL, MAX_CELLS, WALL_LOSS_DB
 
 MAX_WIFI_ROBOTS = 2000  # memory and time grow with the square of it
-FREE_SPACE_DB = {2.4: 40.0, 5: 46.7}  # at 1 m, by the band in GHz
+FREE_SPACE_DB = {2.4: 40.0, 5: 46.7, 6: 47.9}  # at 1 m and at the bottom of each band, in GHz
 _BSSID = r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}"
 
 
@@ -49,8 +49,8 @@ class AccessPoint(ChannelKeys, SharedCell):
 @dataclass(frozen=True, kw_only=True)
 class IndoorPathLoss(PathLoss):
     intercept_db: float = key(
-        "Loss at the reference distance: free space at 5 GHz. If every access point is at 2.4 GHz, "
-        "the default is 40.",
+        "Loss at the reference distance: free space at 5 GHz. If the highest band in use is 2.4 or "
+        "6 GHz, the default is 40 or 47.9.",
         FREE_SPACE_DB[5],
         **LEVEL,
     )
@@ -83,9 +83,8 @@ class WifiScenario(SharedScenario):
 
     @classmethod
     def defaults_given(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        if {cell.get("band_ghz") for cell in values.get("cells", ())} == {2.4}:
-            return {"radio": {"path_loss": {"intercept_db": FREE_SPACE_DB[2.4]}}}
-        return {}
+        band_ghz = max((cell.get("band_ghz", 5) for cell in values.get("cells", ())), default=5)
+        return {"radio": {"path_loss": {"intercept_db": FREE_SPACE_DB[band_ghz]}}}
 
     @property
     def band_gain_db(self) -> tuple[float, ...]:
