@@ -51,7 +51,7 @@ def test_cell_throughput_agrees_with_ns3():
 @pytest.mark.parametrize("seed", range(10))
 def test_no_more_is_delivered_than_offered_and_no_limit_is_passed(seed):
     rng = np.random.default_rng(seed)
-    robots, cells, slot_s = 12, 4, float(rng.choice([0.002, 0.1, 0.25]))
+    robots, cells, slot_s = 12, 4, float(rng.choice([0.01, 0.1, 0.25]))
     radio = {"tdd_uplink_share": [None, 0.3][seed % 2], "bandwidth_mhz": [1.4, 10, 100][seed % 3]}
     radio["uplink_cqi"] = "sounding" if seed > 6 else "data"
     step = network(np.zeros((robots, cells)), 0, slot_s=slot_s, channels=[0, 0, 0, 1], **radio)
@@ -132,8 +132,8 @@ def test_power_control_makes_up_for_its_share_of_the_loss_until_the_power_runs_o
 
 def test_the_slots_length_changes_a_rate_by_one_cqi_at_most():
     links = [[100, 108], [95, 115], [107, 100]], (6e6, 2e7)
-    short, long = network(*links, slot_s=0.002), network(*links, slot_s=0.5)
-    assert settled_bps(short, 500) == pytest.approx(settled_bps(long, 2), rel=0.1)
+    short, long = network(*links, slot_s=0.01), network(*links, slot_s=0.5)
+    assert settled_bps(short, 100) == pytest.approx(settled_bps(long, 2), rel=0.1)
 
 
 def test_a_handover_delays_traffic_and_a_failed_cell_carries_nothing():

@@ -47,7 +47,43 @@ def test_each_band_loses_as_much_beside_the_other_as_it_does_alone():
         cell_m = np.tile([50.0, 50, 3], (len(cells), 1))
         return make_channel(wifi(*cells)).mean_gain(np.array([[20.0, 30, 0]]), cell_m)[0]
 
-    assert gain(LOW_BAND, {}) == pytest.approx([*gain(LOW_BAND), *gain({})], rel=1e-9, abs=0)
+    bands = LOW_BAND, {}, {"band_ghz": 6, "channel": 37}
+    alone = np.concatenate([gain(band) for band in bands])
+    assert gain(*bands) == pytest.approx(alone, rel=1e-9, abs=0)
+    assert alone[0] > alone[1] > alone[2]
+
+
+@pytest.mark.parametrize("channel", ["log_distance", "3gpp_inf"])
+def test_a_site_at_6_ghz_runs(channel):
+    scenario = wifi({"band_ghz": 6, "channel": 37}, **{"radio.channel": channel})
+    assert simulate(scenario, allocator="stock", duration=1).summary["uplink_goodput_bps"] > 0
+
+
+def test_an_outage_counts_in_full_however_light_the_traffic():
+    traffic = {"uplink_bps": 1000, "downlink_bps": 0}
+    scenario = wifi({}, traffic=traffic, events=[{"time_s": 2, "cell": "ap_0", "action": "fail"}])
+    summary = simulate(scenario, allocator="stock", duration=5).summary
+    assert summary["longest_outage_s"] == pytest.approx(3)
+
+
+@pytest.mark.parametrize("slot_s", [0.005, 0.015])
+def test_a_cellular_slot_must_hold_whole_radio_frames(slot_s):
+    with pytest.raises(InputError, match="whole number of cellular radio frames"):
+        load_scenario("disaster_lte", {"slot_s": slot_s})
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "words"),
+    [
+        ("warehouse_wifi", {"radio.carrier_hz": 2.4e9}, "its band_ghz"),
+        ("warehouse_wifi", {"radio.three_gpp.line_of_sight": "never"}, "radio.three_gpp"),
+        ("disaster_lte", {"radio.channel": "log_distance"}, "does not change the log-distance"),
+        ("disaster_lte", {"radio.shadowing_db": 12}, "radio.shadowing_db has no effect"),
+    ],
+)
+def test_a_key_that_the_channel_does_not_use_is_pointed_out(preset, changes, words):
+    assert not notices(load_scenario(preset))
+    assert any(words in notice for notice in notices(load_scenario(preset, changes)))
 
 
 @pytest.mark.parametrize(

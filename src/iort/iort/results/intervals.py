@@ -59,10 +59,11 @@ def difference(values: Floats, reference: Floats) -> Estimate:
 def gap(values: Floats, reference: Floats) -> Estimate | None:
     """Estimates the ratio of the means less 1, paired by seed, by the delta method.
 
-    It is None unless the reference's mean is positive.
+    It is None unless the reference's mean is positive. Values that are all 0 would give an
+    interval of no width, so they need the reference's whole interval to be positive.
     """
     base = float(reference.mean())
-    if base <= 0:
+    if base <= 0 or not (values.any() or estimate(reference).sign):
         return None
     ratio = float(values.mean()) / base
     return Estimate(ratio - 1, estimate((values - ratio * reference) / base).half_width)

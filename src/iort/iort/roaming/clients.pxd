@@ -28,9 +28,9 @@ cdef class Clients:
     @cython.locals(
         cell="long[::1]", phy_bps=Table, goodput_bps=Table, backlog_bits=Table,
         real="double[:, ::1]", whole="long[:, ::1]", met="unsigned char[::1]", own=Py_ssize_t,
-        link=Py_ssize_t, way=Py_ssize_t, waiting_bits=double,
+        link=Py_ssize_t, way=Py_ssize_t, waiting_bits=double, wanted=bint,
     )
-    cpdef tuple report(self, service, const double[:] sent_w)
+    cpdef tuple report(self, service, const double[:] sent_w, Table offered_bps)
     cdef double _level_dbm(self, Py_ssize_t robot, Py_ssize_t cell) noexcept
     cdef bint _gives_up(self, Py_ssize_t robot, bint heard) noexcept
     @cython.locals(best=Py_ssize_t)

@@ -101,7 +101,9 @@ class Clients:
         self._started = True
         return shares
 
-    def report(self, service: Service, sent_w: Floats) -> tuple[Ints, dict[str, Any]]:
+    def report(
+        self, service: Service, sent_w: Floats, offered_bps: Floats
+    ) -> tuple[Ints, dict[str, Any]]:
         """The fields of `SharedLinks` that follow from the slot's service and the chosen powers.
 
         Before them comes each link's place in a flattened array [robot, cell]. A robot that has
@@ -124,10 +126,11 @@ class Clients:
                 whole[1, robot] = self._channel[own]
                 real[3, robot] = phy_bps[robot, 0] / self._bandwidth_hz[own]
                 real[4, robot], real[5, robot] = sent_w[robot], 1.0
-            # Packets that wait with no link are not arriving in time, whatever their deadline.
+            # Traffic with no link is not arriving in time, even between its packets.
             # A cell's rate is that of the slot's last frame, so one that delivered had a link.
             for way in range(2):
-                if phy_bps[robot, way] == goodput_bps[robot, way] == 0 < backlog_bits[robot, way]:
+                wanted = offered_bps[robot, way] > 0 or backlog_bits[robot, way] > 0
+                if wanted and phy_bps[robot, way] == goodput_bps[robot, way] == 0:
                     met[robot] = False
         return ints[0], {
             "cell": self.cell,

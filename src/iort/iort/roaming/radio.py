@@ -138,7 +138,8 @@ class RoamingRadio:
         if self._placement:
             desired_mps = self._placement.steer(self._observation, desired_mps)
         service, delivery, unknown = self._service, self._service.delivery, self._unknown
-        link, reported = self._clients.report(service, self._power_w)
+        offered_bps = self._observation.offered_bps
+        link, reported = self._clients.report(service, self._power_w, offered_bps)
         self._qos_met = reported["qos_met"]
         if fade is not None:
             reported["fading"] *= fade.take(link)
@@ -158,7 +159,7 @@ class RoamingRadio:
             "loss": delivery.loss,
             "lost_bps": delivery.lost_bps,
             "cell_load": service.cell_load,
-            "offered_bps": self._observation.offered_bps,
+            "offered_bps": offered_bps,
             "backlog_bits": delivery.backlog_bits,
             "phy_bps": service.phy_bps,
             "events": self._events,

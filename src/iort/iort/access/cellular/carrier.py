@@ -13,6 +13,7 @@ from iort.core.units import from_db, watts_from_dbm
 from iort.scenario.schema import key
 
 BLOCK_HZ = 180e3
+RADIO_FRAME_S = 0.01
 HEADER_BYTES = 32  # of a packet: UDP and IP, then 2 bytes each of PDCP and RLC
 THERMAL_NOISE_DBM_HZ = -174.0
 BLOCKS = {1.4: 6, 3: 15, 5: 25, 10: 50, 15: 75, 20: 100, 40: 200, 60: 300, 80: 400, 100: 500}

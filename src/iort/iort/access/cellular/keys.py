@@ -1,12 +1,13 @@
 """The scenario keys of `radio.access: cellular`."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from iort.access.cellular.airtime import CellularAirtime
-from iort.access.cellular.carrier import DOWNLINK_SINR_DB, Carrier, CarrierKeys
+from iort.access.cellular.carrier import DOWNLINK_SINR_DB, RADIO_FRAME_S, Carrier, CarrierKeys
 from iort.access.cellular.scheduler import CellularScheduler
 from iort.access.shared import Airtime, LinkModel, Scheduler
 from iort.access.shared_keys import POWER, SharedCell, SharedKeys, SharedScenario
@@ -14,7 +15,7 @@ from iort.access.traffic import DOWN, MAX_RATE_BPS
 from iort.channel.log_distance import PathLoss
 from iort.core.arrays import Bools, Floats
 from iort.core.units import to_db
-from iort.scenario.schema import key
+from iort.scenario.schema import ImpossibleValueError, key
 from iort.scenario.sections import MAX_CELLS
 
 
@@ -91,3 +92,10 @@ class CellularScenario(SharedScenario):
 
     def scheduler(self, rng: np.random.Generator) -> Scheduler:
         return CellularScheduler(self, Carrier(self.radio), rng)
+
+    def refuse_impossible_network(self) -> None:
+        super().refuse_impossible_network()
+        frames = self.slot_s / RADIO_FRAME_S
+        if not math.isclose(frames, round(frames)):  # shorter frames would understate every delay
+            reason = f"must be a whole number of cellular radio frames, of {RADIO_FRAME_S:g} s."
+            raise ImpossibleValueError("slot_s", reason)

@@ -9,7 +9,7 @@ cdef Py_ssize_t UP, DOWN, CQIS, ITERATIONS
 cdef class ProportionalFair:
     cdef Queues _queues
     cdef Py_ssize_t _robots, _cells, _count
-    cdef double _blocks, _p0_w, _alpha, _min_level_w, _packet_bits, _frame_s, _taken
+    cdef double _blocks, _p0_w, _alpha, _min_level_w, _packet_bits, _taken
     cdef const double[:, ::1] _gain
     cdef const Py_ssize_t[::1] _cell
     cdef double[:, ::1] _coupling, _cross_gain, _min_sinr, _block_bps, _links, _load
@@ -30,7 +30,7 @@ cdef class ProportionalFair:
     @cython.locals(cqi=Py_ssize_t)
     cdef void _sound(self) noexcept
     cdef inline double _sounding_w(self, Py_ssize_t robot) noexcept
-    @cython.locals(weight=double, sent_w=double, noise_w=double)
+    @cython.locals(sent_w=double)
     cdef void _interfere(self) noexcept
     @cython.locals(total=double, i=Py_ssize_t)
     cdef double _request(

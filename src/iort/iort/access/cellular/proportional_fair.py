@@ -14,11 +14,11 @@ A flow has the number 2 * robot + way.
 
 import numpy as np
 
-from iort.access.cellular.carrier import HEADER_BYTES, Carrier
+from iort.access.cellular.carrier import HEADER_BYTES, RADIO_FRAME_S, Carrier
 from iort.access.packet_queues import Queues
 from iort.core.arrays import Floats, Ints
 
-FRAME_S = 0.01
+FRAME_S = RADIO_FRAME_S
 WINDOW_S = 0.1
 HEADER_BITS = 8.0 * HEADER_BYTES
 INFINITY = float("inf")
@@ -78,14 +78,13 @@ class ProportionalFair:
         """
         links, load = np.zeros((5, 2 * self._robots)), np.zeros((2, self._cells))
         self._gain, self._cell, self._links, self._load = gain, cell, links, load
-        frames = int(slot_s / FRAME_S + 1 - 1e-6)
-        self._frame_s = slot_s / frames
-        memory = 1 - self._frame_s / WINDOW_S
+        frames = int(slot_s / FRAME_S + 0.5)
+        memory = 1 - FRAME_S / WINDOW_S
         self._attach(power_w, cell_power_w)
         if self._sounds:
             self._sound()
         for frame in range(frames):
-            now_s = self._queues.start_s + frame * self._frame_s
+            now_s = self._queues.start_s + frame * FRAME_S
             self._interfere()
             for flow in range(2 * self._robots):
                 self._mean_bps[flow] *= memory
@@ -143,20 +142,18 @@ class ProportionalFair:
         return min(self._signal_w[2 * robot], self._limit_w[2 * robot] / self._blocks)
 
     def _interfere(self) -> None:
-        """A frame that is shorter than `FRAME_S` moves the estimates only part of the way."""
-        weight = self._frame_s / FRAME_S
+        """Sums what was sent in the last frame."""
         for c in range(self._cells):
-            self._cell_noise_w[c] += weight * (self._noise_w[UP] - self._cell_noise_w[c])
+            self._cell_noise_w[c] = self._noise_w[UP]
         for robot in range(self._robots):
-            sent_w = weight * self._sent_w[robot]
+            sent_w = self._sent_w[robot]
             self._sent_w[robot] = 0.0
             if sent_w > 0 and self._own_gain[robot] > 0:
                 for c in range(self._cells):
                     self._cell_noise_w[c] += self._cross_gain[robot, c] * sent_w
-            noise_w = self._robot_noise_w[robot]
-            self._robot_noise_w[robot] += weight * (self._noise_w[DOWN] - noise_w)
+            self._robot_noise_w[robot] = self._noise_w[DOWN]
         for c in range(self._cells):
-            sent_w = weight * self._radiated_w[c]
+            sent_w = self._radiated_w[c]
             if sent_w > 0:
                 for robot in range(self._robots):
                     self._robot_noise_w[robot] += self._cross_gain[robot, c] * sent_w
@@ -170,7 +167,7 @@ class ProportionalFair:
             self._queues.admit(flow, now_s)
             if self._queues.length[flow] > 0 and away[robot] <= elapsed:
                 bits = self._queues.length[flow] * self._packet_bits - self._credit_bits[flow]
-                bps = self._rate_bps(flow, self._blocks, bits / self._frame_s)
+                bps = self._rate_bps(flow, self._blocks, bits / FRAME_S)
                 if bps > 0:
                     i, self._count = self._count, self._count + 1
                     self._active[i], self._used[i], self._bps[i] = flow, self._taken, bps
@@ -184,7 +181,7 @@ class ProportionalFair:
             flow = self._active[i]
             # A robot short of power has less in each block as it gets more: take an even share's.
             bps = self._rate_bps(flow, min(self._used[i], self._blocks / self._count), INFINITY)
-            self._offset[i] = self._mean_bps[flow] * WINDOW_S / self._frame_s * self._taken / bps
+            self._offset[i] = self._mean_bps[flow] * WINDOW_S / FRAME_S * self._taken / bps
         level = self._level()
         for i in range(self._count):
             blocks = min(max(level - self._offset[i], 0.0), self._used[i])
@@ -225,8 +222,8 @@ class ProportionalFair:
             flow, blocks = self._active[i], self._used[i]
             if blocks > 0:
                 self._granted[flow] = max(blocks, 1.0)
-                self._mean_bps[flow] += scale * self._bps[i] * self._frame_s / WINDOW_S
-                self._deliver(flow, scale * self._bps[i] * self._frame_s, now_s)
+                self._mean_bps[flow] += scale * self._bps[i] * FRAME_S / WINDOW_S
+                self._deliver(flow, scale * self._bps[i] * FRAME_S, now_s)
                 self._links[2, flow] += scale * blocks / self._blocks
                 total += scale * blocks
                 if way == UP:
@@ -240,7 +237,7 @@ class ProportionalFair:
         bits += self._credit_bits[flow]
         packets = min(int(bits / self._packet_bits + 1e-6), self._queues.length[flow])
         if packets > 0:
-            spacing_s = self._frame_s / packets
+            spacing_s = FRAME_S / packets
             self._queues.serve(flow, packets, now_s + spacing_s, spacing_s)
         bits = max(bits - packets * self._packet_bits, 0.0)
         self._credit_bits[flow] = bits if self._queues.length[flow] > 0 else 0.0
