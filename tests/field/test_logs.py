@@ -37,6 +37,26 @@ def test_each_form_of_one_walk_gives_the_same_survey():
     assert (len(wide.cell), len(long.cell), sum(long.left_out.values())) == (300, 294, 1)
 
 
+@pytest.mark.parametrize(("level", "cells"), [("RSSI", ("ap",)), ("RSRP", ("17",))])
+def test_new_cells_are_of_one_technology_and_known(level, cells, read):
+    radios = {"ap": "WIFI", "watch": "BLE", "17": "LTE", "2147483647": "LTE"}
+    rows = "\n".join(f"{{x}},2,{name},-70,{kind}" for name, kind in radios.items())
+    survey = read(f"x,y,MAC,{level},Type", rows)
+    assert survey.new_cells == cells
+    assert survey.left_out == dict.fromkeys(radios.keys() - cells, 5)
+
+
+def test_a_cell_may_be_called_as_an_optional_column_is(read):
+    assert read("x,y,hall,tech", "{x},2,-70,-80").new_cells == ("hall", "tech")
+
+
+def test_a_last_line_that_was_cut_short_is_left_out(tmp_path):
+    rows = [f"{x},2,ap,{-30 - 2 * x}" for x in range(30)]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y,ap,rssi", *rows, "30,2,ap,-9"]))
+    survey = read_survey(tmp_path / "log.csv", None)
+    assert (survey.outlier_rows, len(survey.rx_dbm), survey.rx_dbm.max()) == (1, 30, -30)
+
+
 def test_degrees_need_a_datum_only_with_a_scenario():
     alone = read_survey(LOGS / "phone.csv", None)
     shift_m = alone.position_m - read_survey(LOGS / "phone.csv", SITE).position_m
@@ -161,7 +181,7 @@ def test_a_bags_levels_are_placed_between_its_poses(pose, signal, bag):
         np.testing.assert_allclose(survey.position_m[:, 0], np.arange(6) + 0.5, atol=0.01)
         np.testing.assert_allclose(survey.rx_dbm, -70)
         assert (survey.cell.tolist(), survey.unplaced_rows) == ([0] * 6, 2)
-        assert (survey.frequencies.get("17") == "2437") == (signal == "/scan")
+        assert (survey.details["frequency"].get("17") == "2437") == (signal == "/scan")
 
 
 def test_a_bag_that_cannot_be_used_says_what_it_lacks(bag, tmp_path):

@@ -12,12 +12,15 @@ from iort.access.network import reference_power_dbm
 from iort.channel.kinds import make_channel
 from iort.channel.radio_map import RadioMapChannel
 from iort.core.units import to_db
+from iort.errors import InputError
+from iort.runtime.coverage import Coverage
 from iort.scenario.loading import load_scenario
 from iort.studies.calibration import squares as squares_module
 from iort.studies.calibration.mapping import fit_map
 from iort.studies.calibration.squares import Squares
 from iort.studies.calibration.unheard import UnheardGround
 
+LOGS = Path(__file__).parent / "logs"
 CELLS = [{"name": "west", "x_m": -14, "y_m": 3}, {"name": "east", "x_m": 12, "y_m": -6}]
 HALL = {"radio.access": "wifi", "cells": CELLS, "site": {"radius_m": 30, "ruins": []}}
 
@@ -120,7 +123,7 @@ def test_a_cell_draws_on_the_shadowing_of_one_on_the_same_mast():
 
 
 def test_new_access_points_take_the_channel_of_their_logged_frequency(tmp_path):
-    frequencies = {"ap_1": "2437", "ap_2": "5.22", "ap_3": "5190", "ap_10": ""}
+    frequencies = {"ap_1": "2437 MHz", "ap_2": "5.22", "ap_3": "5190", "ap_10": ""}
     rows = [
         f"{x},{y},{cell},{-50 - abs(x) - y / 9},{frequency}"
         for x, y, _ in places_m(8, 40)
@@ -133,9 +136,19 @@ def test_new_access_points_take_the_channel_of_their_logged_frequency(tmp_path):
     assert fit.metrics["cells_on_default_channel"] == ["ap_3", "ap_10"]
 
 
+def test_a_channels_number_serves_where_there_is_no_frequency(tmp_path):
+    cells = {"a": "1,", "b": "149,", "c": "1,5955"}
+    rows = [
+        f"{x},{y},{c},{-50 - y},{own}" for x, y, _ in places_m(8, 40) for c, own in cells.items()
+    ]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y,ap,rssi,Channel,Frequency", *rows]))
+    found = api.calibrate(tmp_path / "log.csv").scenario.cells
+    assert [(cell.band_ghz, cell.channel) for cell in found] == [(2.4, 1), (5, 149), (6, 1)]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it is a temporary file")
 def test_without_a_folder_the_map_is_in_memory_and_reaches_other_processes():
-    fit = api.calibrate(Path(__file__).parent / "logs/wide.csv")
+    fit = api.calibrate(LOGS / "wide.csv")
     scenario = load_scenario(fit.scenario, {"seed": 5})
     del fit
     gc.collect()
@@ -158,6 +171,45 @@ def test_ground_where_nothing_was_heard_is_below_the_floor():
     found_dbm = levels_dbm(truth, place_m, fitted(truth, place_m, rx_dbm))
     assert np.percentile(found_dbm[place_m[:, 1] > 11], 95) < np.nanmin(rx_dbm)
     assert rms((found_dbm - rx_dbm)[~dead]) < 1
+
+
+def test_silent_ground_is_dead_though_the_log_ends_above_what_a_link_needs(tmp_path):
+    rows = [f"{x},{y},17,{'' if y > 5 else -80 - abs(x) - y / 2}" for x, y, _ in places_m(4, 400)]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y,pci,rsrp", *rows]))
+    coverage = Coverage(api.calibrate(tmp_path / "log.csv").scenario)
+    assert (coverage.at([(0, 0), (0, 12)]).margin_db > 0).tolist() == [True, False]
+
+
+@pytest.fixture
+def floor(tmp_path):
+    """An empty map, 100 m square about the origin."""
+    (tmp_path / "floor.pgm").write_bytes(b"P5 100 100 255\n" + b"\xfe" * 10_000)
+    (tmp_path / "floor.yaml").write_text(
+        "{image: floor.pgm, resolution: 1, origin: [-50, -50, 0], negate: 0,"
+        " occupied_thresh: 0.65, free_thresh: 0.196}"
+    )
+    return tmp_path / "floor.yaml"
+
+
+def test_a_survey_in_degrees_lies_on_a_map_only_by_a_datum(floor):
+    phone = LOGS / "phone.csv"
+    with pytest.raises(InputError, match=r"where the map's \(0, 0\) is"):
+        api.calibrate(phone, map=floor)
+    datum = {"deployment.datum.latitude_deg": 10, "deployment.datum.longitude_deg": 20}
+    fit = api.calibrate(phone, map=floor, overrides=datum)
+    in_metres = api.calibrate(LOGS / "wide.csv", map=floor)
+    assert np.abs(cells_m(fit.scenario) - cells_m(in_metres.scenario))[0, :2].max() < 2
+    assert fit.metrics["off_map_rows"] == 0
+
+
+@pytest.mark.parametrize(
+    ("shift_m", "reason"), [((300, 0, 0), "only 0 of its 40 levels"), ((0, 0, 520), "altitude")]
+)
+def test_a_survey_in_another_frame_is_refused(shift_m, reason, floor, tmp_path):
+    rows = [f"{x},{y},{z},ap,{-50 - y}" for x, y, z in places_m(8, 40) + shift_m]
+    (tmp_path / "log.csv").write_text("\n".join(["x,y,z,ap,rssi", *rows]))
+    with pytest.raises(InputError, match=reason):
+        api.calibrate(tmp_path / "log.csv", map=floor)
 
 
 def test_the_serving_cell_alone_says_nothing_of_a_floor():

@@ -14,7 +14,7 @@ from iort.scenario.loading import Source, load_scenario
 from iort.studies.calibration import fitting
 from iort.studies.calibration.columns import Named
 from iort.studies.calibration.folder import write_calibration
-from iort.studies.calibration.new_cells import surveyed_scenario, with_new_cells
+from iort.studies.calibration.new_cells import datum_in, surveyed_scenario, with_new_cells
 from iort.studies.calibration.survey import read_survey
 
 
@@ -32,9 +32,9 @@ def calibrate(
 ) -> fitting.Calibration:
     """Fits a radio map and the log-distance law to a survey: a CSV file or a bag.
 
-    Called with the survey alone, it makes a scenario for it. `columns` gives the heading of any of
-    x, y, z, latitude, longitude, cell, level and frequency. `new_cells` adds the cells that the
-    scenario lacks, whose rows are otherwise left out. The other arguments are those of `simulate`.
+    Called with the survey alone, it makes a scenario for it. `columns` gives the heading of any
+    role, such as x, latitude, cell or level. `new_cells` adds the cells that the scenario lacks,
+    whose rows are otherwise left out. The other arguments are those of `simulate`.
 
     The result has the fit's `metrics`, the `radio_map`, and the calibrated `scenario`.
     """
@@ -49,7 +49,8 @@ def calibrate(
     if out:
         refuse_taken(folder_of(out), None)
     topics = {"pose_topic": pose_topic, "signal_topic": signal_topic}
-    rows = read_survey(path, given, columns=columns, new_cells=new_cells, **topics)
+    datum = None if given else datum_in(changed)
+    rows = read_survey(path, given, columns=columns, new_cells=new_cells, datum=datum, **topics)
     try:
         fitting.refuse_uninformative(rows)
         former = (

@@ -62,7 +62,9 @@ def coverage(
     _refuse_outside("step", 1.0 if step_m is None else step_m, 0.001, MAX_COORDINATE_M)
     _refuse_outside("time", time_s, 0, math.inf)
     if at is not None and out:
-        raise InputError("at: its rows are returned or printed, and never saved. Leave out `out`.")
+        raise InputError(
+            "--at: its rows are returned or printed, and never saved. Leave out --out."
+        )
     # No robot is placed, so the fleet need not fit the site.
     scenario = load_scenario(scenario, changes(overrides, shortcuts), on_board=True)
     model = Coverage(scenario, _cells_at(scenario, time_s))

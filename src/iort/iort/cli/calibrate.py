@@ -27,7 +27,7 @@ def _by_role(assignments: tuple[str, ...]) -> dict[str, list[str]]:
     multiple=True,
     callback=lambda context, option, assignments: _by_role(assignments),
     metavar="ROLE=HEADING",
-    help="The column or message field of x, y, z, latitude, longitude, cell, level or frequency.",
+    help="The column or message field of a role, such as x, y, z, latitude, cell or level.",
 )
 @click.option("--new-cells", is_flag=True, help="Add the survey's cells that SCENARIO lacks.")
 @click.option("--pose-topic", metavar="TOPIC", help="A bag's topic of poses, if it has several.")

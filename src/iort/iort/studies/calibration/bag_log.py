@@ -90,7 +90,7 @@ class _Bag:
                 log.is_rsrp |= "rsrp" in field.lower()
                 label = only_label(scenario) if label is None else label
                 log.add(track.at(time_s), label, rx_dbm, number)
-                log.frequencies[label] = frequency
+                log.details["frequency"][label] = frequency
             # iort's ClientReport repeats its last scan until there is another.
             if hasattr(message, "scan_rssi_dbm") and message.scan != last_scan:
                 last_scan, place = message.scan, track.at(time_s - message.scan_age_s)

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Iterable, Mapping
 
 from iort.scenario.keys import Scenario
 from iort.scenario.sections import NAME_PATTERN
@@ -9,6 +10,10 @@ from iort.scenario.sections import NAME_PATTERN
 _BSSID = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,18})([.,]0+)?")  # pandas writes 17.0 in a column with blanks
 _LONGEST_STEM = 30
+_UNAVAILABLE_ID = 2**31 - 1  # as Android reports an identity that it does not know
+_TECHNOLOGIES = dict.fromkeys(("wifi", "wi-fi", "wlan"), "wifi")
+_TECHNOLOGIES |= dict.fromkeys(("lte", "nr", "4g", "5g"), "cellular")
+_TECHNOLOGIES |= dict.fromkeys(("bt", "ble", "bluetooth", "gsm", "cdma", "wcdma", "umts"), "other")
 
 
 def radio_id_of(label: str) -> int | None:
@@ -39,3 +44,18 @@ def cell_index(scenario: Scenario, label: str) -> int | None:
         return radio_ids.index(radio_id)
     name, names = name_of(label).lower(), [name.lower() for name in names]
     return names.index(name) if name in names else None
+
+
+def not_cells(labels: Iterable[str], technology: Mapping[str, str], cellular: bool) -> set[str]:
+    """The labels that must not become cells: unknown identities, and radios of another technology.
+
+    A phone logs Wi-Fi, cellular and Bluetooth in one file. Wi-Fi is meant, unless `cellular`.
+    """
+    kinds = {label: _TECHNOLOGIES.get(text.lower()) for label, text in technology.items()}
+    preferred = ("cellular", "wifi") if cellular else ("wifi", "cellular")
+    meant = next((kind for kind in preferred if kind in kinds.values()), "other")
+    return {
+        label
+        for label in labels
+        if kinds.get(label) not in (None, meant) or radio_id_of(label) == _UNAVAILABLE_ID
+    }

@@ -27,6 +27,8 @@ HEADINGS = {
         *("signal_strength", "signal_strength_dbm", "level", "level_dbm", "dbm"),
     ),
     "frequency": ("freq_mhz", "frequency_mhz", "frequency", "freq"),
+    "channel": ("channel", "chan", "wifi_channel"),
+    "technology": ("technology", "tech", "type", "radio", "network_type"),
 }
 CELL_WORDS = {"cell", "cellid", "bssid", "ssid", "mac", "pci", "eci", "nci"}
 LEVEL_WORDS = {"rx", "dbm", "rssi", "rss", "rsrp", "signal", "level"}

@@ -19,7 +19,7 @@ from iort.studies.calibration.columns import (
     headings_of,
     words_of,
 )
-from iort.studies.calibration.log import Log
+from iort.studies.calibration.log import DETAILS, Log
 from iort.studies.calibration.table import BLANKS, Table, listed, open_table
 
 ONLY_CELL = "cell_1"  # the label of a log's levels if it names no cell and there is no scenario
@@ -39,8 +39,8 @@ def read_csv_log(path: Path, scenario: Scenario | None, named: Named) -> Log:
         level = table.column("level")
         log = Log(in_degrees=table.in_degrees, is_rsrp="rsrp" in words_of(table.headings[level]))
         cell = table.column("cell") if table.columns["cell"] else None
-        frequency = table.columns["frequency"][:1]
-        if cell is None and "cell" not in named and (frequency or _unknown_columns(table)):
+        details = [(log.details[role], c) for role in DETAILS for c in table.columns[role][:1]]
+        if cell is None and "cell" not in named and (details or _unknown_columns(table)):
             raise InputError(_lacks_cells(table))
         label = only_label(scenario) if cell is None else ""
         for fields in table.rows([level, cell or 0]):
@@ -48,8 +48,9 @@ def read_csv_log(path: Path, scenario: Scenario | None, named: Named) -> Log:
             if cell is not None and (label := fields[cell]).lower() in BLANKS and rx_dbm < 0:
                 raise InputError(f"{table.headings[cell]}: a level has no cell. Fill it in.")
             log.add(place, label, rx_dbm, table.line)
-            if frequency and frequency[0] < len(fields) and rx_dbm < 0:
-                log.frequencies[label] = fields[frequency[0]]
+            for by_label, column in details:
+                if column < len(fields) and fields[column] and rx_dbm < 0:
+                    by_label[label] = fields[column]
         return log
 
 
@@ -126,7 +127,8 @@ def _usual(level_dbm: float) -> bool:
 
 def _other_columns(table: Table) -> list[int]:
     """All but the places' and the level's. `ap` may head the cells, or be the name of one."""
-    taken = {c for role, columns in table.columns.items() if role != "cell" for c in columns}
+    roles = table.columns.keys() - {"cell", "channel", "technology"}
+    taken = {column for role in roles for column in table.columns[role]}
     return [c for c, heading in enumerate(table.headings) if heading and c not in taken]
 
 

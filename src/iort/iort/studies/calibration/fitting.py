@@ -16,6 +16,7 @@ from iort.studies.calibration.squares import UNHEARD, Squares, square_of
 from iort.studies.calibration.survey import Survey
 
 LEAST_PLACES = 30
+_HIGHEST_FLIGHT_M = 300.0  # of the aerial vehicles of TR 36.777
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +45,30 @@ def refuse_uninformative(survey: Survey) -> None:
         raise InputError("most of its levels are above 0 dBm. Check their unit and sign.")
 
 
+def _rows_off_the_map(scenario: Scenario, survey: Survey) -> int:
+    """Refuses a survey whose places are plainly in another frame than the site."""
+    place_m, lowest_m = survey.position_m[:, :2], survey.position_m[:, 2].min()
+    if survey.new_cells and lowest_m > _HIGHEST_FLIGHT_M:
+        raise InputError(
+            f"its lowest z is {lowest_m:g} m, which looks like an altitude above the sea. Give "
+            "heights above the ground, or leave them out with --column z=."
+        )
+    if not (site_map := scenario.site.map):
+        return 0
+    low_m, high_m = np.reshape(site_map.bounds_m, (2, 2))
+    on_map = np.count_nonzero(((low_m <= place_m) & (place_m <= high_m)).all(axis=1))
+    if on_map < min(LEAST_PLACES, len(place_m) / 2):
+        raise InputError(
+            f"only {on_map} of its {len(place_m)} levels lie on the map, which spans "
+            "({:g}, {:g}) to ({:g}, {:g}). Give places in the map's frame.".format(*low_m, *high_m)
+        )
+    return len(place_m) - int(on_map)
+
+
 def calibrate(scenario: Scenario, survey: Survey) -> Calibration:
     """The survey's new cells are the last of the scenario's, and their places are not known."""
     refuse_uninformative(survey)
+    off_map_rows = _rows_off_the_map(scenario, survey)
     scenario = with_rsrp_references(scenario) if survey.is_rsrp else scenario
     new = range(len(scenario.cells) - len(survey.new_cells), len(scenario.cells))
     squares, unheard = Squares(), len(survey.unheard_m)
@@ -63,6 +85,10 @@ def calibrate(scenario: Scenario, survey: Survey) -> Calibration:
         "unheard_rows": survey.unheard_rows,
         "placeholders_dbm": survey.placeholders_dbm,
         "unplaced_rows": survey.unplaced_rows,
+        "outlier_rows": survey.outlier_rows,
+        "off_map_rows": off_map_rows,
+        "lowest_z_m": round(float(survey.position_m[:, 2].min()), 2),
+        "access": scenario.radio.access,
         "left_out_rows": survey.left_out,
         "unread_columns": list(survey.unread_columns),
         "new_cells": [scenario.cells[index].name for index in new],

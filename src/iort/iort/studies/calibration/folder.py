@@ -14,6 +14,7 @@ from iort.studies.calibration.table import listed
 FIT_FILE = "calibration.json"
 PLOT_FILE = "fit.png"
 _NOTABLE_UNHEARD_SHARE = 0.1
+_NOTABLE_HEIGHT_M = 10.0
 
 
 def write_calibration(folder: Path, calibration: Calibration, former: Scenario) -> str:
@@ -51,14 +52,22 @@ def in_words(fit: dict[str, Any]) -> str:
 def _about_the_log(fit: dict[str, Any]) -> Iterator[str]:
     if fit["unplaced_rows"]:
         yield f"Rows left out because they have no position: {fit['unplaced_rows']}."
+    if fit["outlier_rows"]:
+        yield f"Rows left out because they are far stronger than any nearby: {fit['outlier_rows']}."
+    if fit["off_map_rows"]:
+        yield f"Rows that lie off the site's map: {fit['off_map_rows']}. Check their frame."
+    if fit["lowest_z_m"] > _NOTABLE_HEIGHT_M:
+        yield f"No level is from under {fit['lowest_z_m']:g} m. z is the height above the ground."
     if left_out := fit["left_out_rows"]:
-        fix = "They were seldom heard" if fit["new_cells"] else "--new-cells adds such cells"
+        fix = "--new-cells adds such cells"
+        if fit["new_cells"]:
+            fix = "They were seldom heard, or are of another technology or no known identity"
         rows, cells = sum(left_out.values()), listed(list(left_out))
         yield f"Rows left out from other cells: {rows} ({cells}). {fix}."
     if fit["unread_columns"]:
         yield f"Columns that were not read as levels: {listed(fit['unread_columns'])}."
     if fit["new_cells"]:
-        yield f"New cells, at estimated places: {listed(fit['new_cells'])}."
+        yield f"New cells on {fit['access']}, at estimated places: {listed(fit['new_cells'])}."
     if len(shared := fit["cells_on_default_channel"]) > 1:
         yield f"{len(shared)} of them share the default channel, as the log gives them no other."
     if fit["unmapped_cells"]:

@@ -9,6 +9,7 @@ from iort.core.arrays import Floats
 from iort.errors import InputError
 
 MAX_LEVELS = 4_000_000
+DETAILS = ("frequency", "channel", "technology")  # the roles of the columns that describe a cell
 
 
 @dataclass(kw_only=True)
@@ -18,7 +19,8 @@ class Log:
     row_word: str = "line"  # what a row's number counts
     unread_columns: list[str] = field(default_factory=list)  # of a table with a column a cell
     labels: dict[str, int] = field(default_factory=dict)  # the cells, as the log calls them
-    frequencies: dict[str, str] = field(default_factory=dict)  # each label's last, as written
+    # For each of `DETAILS`, each label's last value, as written.
+    details: dict[str, dict[str, str]] = field(default_factory=lambda: {r: {} for r in DETAILS})
     _values: "array[float]" = field(default_factory=lambda: array("d"))
 
     def add(self, place: list[float], label: str, rx_dbm: float, number: int) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from iort.access.network import reference_power_dbm
+from iort.access.shared_keys import SharedScenario
 from iort.channel.log_distance import LogDistanceKeys
 from iort.core.arrays import Floats
 from iort.errors import InputError
@@ -80,8 +81,10 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
         together_db = cokriged_db(list(fields.values()), pool, axes, shadowing_db)
         gain_db += _COKRIGED_SHARE * (together_db - gain_db)
     unheard, rx_dbm = UnheardGround(averages, squares.averages()), np.empty_like(gain_db)
+    min_level_dbm = power_dbm + _least_gain_db(scenario)
     for row, index in enumerate(fields):
-        rx_dbm[row] = unheard.lowered(index, point_m, gain_db[row] + power_dbm[index])
+        heard_dbm = gain_db[row] + power_dbm[index]
+        rx_dbm[row] = unheard.lowered(index, point_m, heard_dbm, min_level_dbm[index])
     error_db, expected_db = np.concatenate(held_out).T
     blocks = square_of(averages.position_m[averages.cell != UNHEARD], block_m).max() + 1
     sigma_db *= _widening(error_db / expected_db, blocks)
@@ -100,6 +103,13 @@ def fit_map(scenario: Scenario, squares: Squares, unlocated: Collection[int] = (
         square_m=averages.side_m,
         held_out_rmse_db=math.sqrt(np.square(error_db).mean()),
     )
+
+
+def _least_gain_db(scenario: Scenario) -> Floats | float:
+    """[cell]: below it there is no link. The papers' radios have no such limit."""
+    if not isinstance(scenario, SharedScenario):
+        return np.inf
+    return scenario.link_model().min_level_dbm - scenario.cell_power_dbm()
 
 
 def _averaged(squares: Squares) -> tuple[Averages, float]:

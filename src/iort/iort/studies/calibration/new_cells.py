@@ -1,8 +1,8 @@
 """Makes the scenario that a survey needs: a site if there is none, and the cells that it adds."""
 
 import math
+import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from iort.access.wifi.keys import WifiScenario
 from iort.access.wifi.phy import BANDS_GHZ, RUNS, ChannelKeys
 from iort.core.arrays import Floats
 from iort.errors import InputError
+from iort.scenario.deployment_keys import Datum
 from iort.scenario.embedded.occupancy_map import FREE, MAX_COORDINATE_M, OccupancyMap, packed
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario
@@ -22,7 +23,13 @@ from iort.studies.calibration.survey import Survey
 _LEAST_MARGIN_M = 3.0
 _PIXELS_ALONG = 400
 _ROBOT_RADIUS_M = 0.25
+_FREQUENCY = re.compile(r"(\d+\.?\d*)([MG]Hz)?", re.IGNORECASE)
 _MOST_GHZ = 10  # a higher frequency is in MHz
+
+
+def datum_in(overrides: Mapping[str, Any]) -> Datum | None:
+    own = {path: value for path, value in overrides.items() if path.split(".")[0] == "deployment"}
+    return load_scenario("disaster", own).deployment.datum if own else None
 
 
 def surveyed_scenario(survey: Survey, name: str, overrides: Mapping[str, Any]) -> Scenario:
@@ -41,6 +48,11 @@ def surveyed_scenario(survey: Survey, name: str, overrides: Mapping[str, Any]) -
     }
     if "site.map" not in overrides:
         keys |= {"site": _bare_floor(survey.position_m), "radio.wall_loss_db": 0}
+    elif survey.datum and not datum_in(overrides):
+        raise InputError(
+            "has latitudes and longitudes, so it must be said where the map's (0, 0) is on Earth. "
+            "Set deployment.datum.latitude_deg and deployment.datum.longitude_deg."
+        )
     return load_scenario("disaster", keys | dict(overrides))
 
 
@@ -64,7 +76,7 @@ def with_cells_at(
 
 
 def wifi_channels(scenario: Scenario, survey: Survey) -> dict[int, dict[str, float]]:
-    """The band and channel of each new cell whose logged frequency is that of a Wi-Fi channel."""
+    """The band and channel of each new cell that has a logged Wi-Fi frequency or channel."""
     if not isinstance(scenario, WifiScenario):
         return {}
     by_mhz = {
@@ -73,13 +85,23 @@ def wifi_channels(scenario: Scenario, survey: Survey) -> dict[int, dict[str, flo
         for run in RUNS.get(band, [range(1, 14)])
         for channel in run
     }
+    # A number that two bands use is taken as the lower band's.
+    by_number = {str(channel): (band, channel) for band, channel in reversed(by_mhz.values())}
     found, first = {}, len(scenario.cells) - len(survey.new_cells)
     for index, label in enumerate(survey.new_cells, start=first):
-        with suppress(KeyError, ValueError):
-            value = float("".join(survey.frequencies[label].split()).replace(",", "."))
-            band, channel = by_mhz[round(value * 1000) if value < _MOST_GHZ else value]
-            found[index] = {"band_ghz": band, "channel": channel}
+        frequency, number = (
+            survey.details[role].get(label, "") for role in ("frequency", "channel")
+        )
+        if logged := by_mhz.get(_in_mhz(frequency)) or by_number.get(number):
+            found[index] = {"band_ghz": logged[0], "channel": logged[1]}
     return found
+
+
+def _in_mhz(frequency: str) -> float:
+    """NaN if the text is no frequency."""
+    written = _FREQUENCY.fullmatch("".join(frequency.split()).replace(",", "."))
+    value = float(written[1]) if written else math.nan
+    return round(value * 1000) if value < _MOST_GHZ else value
 
 
 def with_rsrp_references(scenario: Scenario) -> Scenario:

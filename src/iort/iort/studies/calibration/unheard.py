@@ -46,8 +46,13 @@ class UnheardGround:
         self._silent = np.bincount(square, heard) == 0
         self._floor_dbm = np.percentile(squares.rx_dbm[heard], _FLOOR_PERCENTILE)
 
-    def lowered(self, cell: int, place_m: Floats, rx_dbm: Floats) -> Floats:
-        """The cell's levels [place], limited at places much nearer to unheard ground than heard."""
+    def lowered(
+        self, cell: int, place_m: Floats, rx_dbm: Floats, min_level_dbm: float = np.inf
+    ) -> Floats:
+        """The cell's levels [place], limited at places much nearer to unheard ground than heard.
+
+        A link needs `min_level_dbm`. Silent ground is put under that too, whatever the log's floor.
+        """
         squares, own = self._squares, self._squares.cell == cell
         heard = KDTree(squares.position_m[own])
         apart_m, last = heard.query(self._visited_m)
@@ -57,8 +62,11 @@ class UnheardGround:
         faded = self._has_scans and len(edge_dbm) > 0
         faded = faded and np.median(edge_dbm) < self._floor_dbm + _FADED_DB
         silent = self._silent & (apart > _SILENT_SQUARES)
-        for unheard, limit in ((missing & faded, _MISSING), (silent, _SILENT)):
-            limit_dbm = self._floor_dbm - limit.below_floor_db
+        for unheard, floor_dbm, limit in (
+            (missing & faded, self._floor_dbm, _MISSING),
+            (silent, min(self._floor_dbm, min_level_dbm), _SILENT),
+        ):
+            limit_dbm = floor_dbm - limit.below_floor_db
             if unheard.any() and len(above := np.flatnonzero(rx_dbm > limit_dbm)):
                 near_m = KDTree(self._visited_m[unheard]).query(place_m[above])[0]
                 ratio = heard.query(place_m[above])[0] / np.maximum(near_m, squares.side_m / 4)
