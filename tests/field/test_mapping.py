@@ -137,7 +137,7 @@ def test_new_access_points_take_the_channel_of_their_logged_frequency(tmp_path):
 
 
 def test_a_channels_number_serves_where_there_is_no_frequency(tmp_path):
-    cells = {"a": "1,", "b": "149,", "c": "1,5955"}
+    cells = {"a": "1,", "b": "149.0,", "c": "1,5955"}
     rows = [
         f"{x},{y},{c},{-50 - y},{own}" for x, y, _ in places_m(8, 40) for c, own in cells.items()
     ]

@@ -86,13 +86,13 @@ def wifi_channels(scenario: Scenario, survey: Survey) -> dict[int, dict[str, flo
         for channel in run
     }
     # A number that two bands use is taken as the lower band's.
-    by_number = {str(channel): (band, channel) for band, channel in reversed(by_mhz.values())}
+    by_number = {channel: (band, channel) for band, channel in reversed(by_mhz.values())}
     found, first = {}, len(scenario.cells) - len(survey.new_cells)
     for index, label in enumerate(survey.new_cells, start=first):
         frequency, number = (
             survey.details[role].get(label, "") for role in ("frequency", "channel")
         )
-        if logged := by_mhz.get(_in_mhz(frequency)) or by_number.get(number):
+        if logged := by_mhz.get(_in_mhz(frequency)) or by_number.get(radio_id_of(number) or 0):
             found[index] = {"band_ghz": logged[0], "channel": logged[1]}
     return found
 
