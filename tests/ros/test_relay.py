@@ -7,10 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
 from iort_msgs.msg import Links
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient, ActionServer
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.task import Future
+from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool
 
 from iort_ros import topics
@@ -27,6 +30,15 @@ relay:
      latched: true}
   - {robot: ant, topic: lamp, type: std_srvs/srv/SetBool}
   - {robot: ant, topic: fetch, remote: /desk/fetch, type: errands/action/Fetch, priority: 1}
+"""
+MISTAKES = """
+  - {robot: ant, topic: scan, type: std_msgs/String, reliable: true}
+  - {robot: ant, topic: plan, type: std_msgs/String, latched: true}
+  - {robot: ant, topic: wrong, type: std_msgs/String, max_age_s: 1}
+  - {robot: ant, topic: late, type: std_msgs/String}
+  - {robot: ant, topic: idle, type: std_msgs/String, reliable: true}
+  - {robot: ant, topic: horn, type: std_srvs/srv/SetBool}
+  - {robot: ant, topic: door, type: std_srvs/srv/SetBool}
 """
 
 
@@ -115,6 +127,77 @@ def test_a_map_a_service_and_an_action_cross_outages(
     assert feedback[0].feedback == walked
     run.end()
     assert run.summary()["relayed"]["ant/map"]["delivered"] == 2
+
+
+def test_what_carries_nothing_is_a_fault_and_no_call_outlives_its_server(
+    start, terminal, cell_service, tmp_path
+):
+    (tmp_path / "site.yaml").write_text(SITE.partition("relay:")[0] + "relay:" + MISTAKES)
+    run = start(tmp_path / "site.yaml", "--sim", "kinematic", "--allocator", "stock")
+    faults, counts, obeyed = {}, [], []
+
+    def note(diagnostics):
+        for each in diagnostics.status:
+            part = each.name.removeprefix(topics.DIAGNOSTICS_PREFIX + "ant/")
+            if each.level == DiagnosticStatus.OK:
+                faults.pop(part, None)
+            elif part != each.name:
+                faults[part] = each.message
+
+    def serve():
+        def switch(request, response):
+            obeyed.append(request.data)
+            return response
+
+        return terminal.create_service(SetBool, "/sim/ant/door", switch)
+
+    def wait_slots(slots):
+        wanted = len(counts) + slots
+        terminal.spin_until(lambda: len(counts) >= wanted)
+
+    topics.DIAGNOSTICS.of("/sim").subscribe(terminal, note)
+    topics.RELAYED.of("/sim").subscribe(terminal, lambda each: counts.append(json.loads(each.data)))
+    terminal.create_publisher(String, "/sim/ant/scan", qos_profile_sensor_data)
+    for kind, name in ((String, "plan"), (Bool, "wrong"), (String, "idle")):
+        terminal.create_publisher(kind, f"/sim/ant/{name}", 1)
+    server, door = serve(), terminal.create_client(SetBool, "/sim/remote/ant/door")
+    terminal.spin_until(lambda: len(faults) >= 3)
+    assert faults == {  # the other ends may still be starting
+        "scan relay": "/sim/ant/scan is published best-effort. Take out reliable: true",
+        "plan relay": "/sim/ant/plan has no reliable, transient local publisher. "
+        "Take out latched: true",
+        "wrong relay": "/sim/ant/wrong carries std_msgs/msg/Bool, not std_msgs/msg/String",
+    }
+
+    ask = cell_service("/sim/iort/cell_event")
+    terminal.spin_until(door.service_is_ready)
+    ask(cell="sbs_1", action="fail")
+    wait_slots(3)
+    door.call_async(SetBool.Request(data=False))
+    terminal.spin_until(lambda: counts[-1]["ant/door"]["queued"])
+    terminal.destroy_service(server)
+    terminal.spin_until(lambda: not door.service_is_ready())
+    server = serve()
+    terminal.spin_until(door.service_is_ready)
+    ask(cell="sbs_1", action="restore")
+    terminal.spin_until(lambda: "door calls" in faults)
+    assert "/sim/ant/door had gone" in faults["door calls"]
+    terminal.reply(lambda: door.call_async(SetBool.Request(data=True)))
+    assert set(obeyed) == {True}
+
+    server.send_response = lambda *_: terminal.destroy_service(server)  # it ends in mid-call
+    door.call_async(SetBool.Request(data=True))
+    terminal.spin_until(lambda: counts[-1]["ant/door"]["dropped_no_server"] == 2)
+    assert counts[-1]["ant/door"]["delivered"] == len(obeyed) - 1
+
+    terminal.spin_until(lambda: {"late relay", "horn relay", "door relay"} <= faults.keys())
+    assert faults["late relay"] == "nothing publishes /sim/ant/late"
+    assert faults["horn relay"] == "nothing serves /sim/ant/horn as std_srvs/srv/SetBool"
+    terminal.create_publisher(String, "/sim/ant/late", 1)
+    terminal.spin_until(lambda: "late relay" not in faults)
+    run.end()
+    assert run.summary()["faults"]["ant/late relay"] == 1
+    assert "ant/idle relay" not in run.summary()["faults"]
 
 
 @pytest.mark.parametrize(

@@ -10,19 +10,14 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.serialization import serialize_message
 
 from iort.scenario.relay_keys import RelayedTopic
 from iort_ros import topics
 from iort_ros.polling import Poller, Take
-from iort_ros.process import every
+from iort_ros.real.mismatches import publisher_mismatch
 from iort_ros.relay_clock import PublicationAge
+from iort_ros.relay_services import RelayedService, Send
 
-Delivery = Callable[[], object]  # hands a message to the far end
-# Takes a queue's name, a size in bytes, and the seconds since the message was published.
-Send = Callable[[str, Delivery, int, float], None]
-
-_LOOK_EVERY_S = 0.2
 _OPPOSITE: dict[Any, Any] = {"from_robot": "to_robot", "to_robot": "from_robot"}
 # More than the newest, since several nodes may publish on one topic, as on tf_static.
 _LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -34,6 +29,8 @@ class Ends:
     def __init__(self, node: Node, poller: Poller, send: Send) -> None:
         self._node, self._poller, self._send = node, poller, send
         self._polled: list[tuple[Take, PublicationAge, Callable[[bytes, float], None]]] = []
+        self.services: dict[str, RelayedService] = {}  # by the name of the requests' queue
+        self._sources: dict[str, topics.Topic] = {}
 
     def connect(self, relayed: RelayedTopic, kind: Any) -> list[RelayedTopic]:
         """Makes both ends of one entry of `relay`. Returns the keys of each queue that it needs."""
@@ -47,6 +44,19 @@ class Ends:
                 stamps_ns = info["source_timestamp"], info["received_timestamp"]
                 forward(content, publication.age_s(*stamps_ns))
 
+    def problem(self, relayed: RelayedTopic, *, starting: bool) -> str:
+        """Why an entry can carry nothing, if so. A start excuses only an end that is missing."""
+        if relayed.kind != "msg":
+            part = _under(relayed, "_action/send_goal") if relayed.kind == "action" else relayed
+            if starting or self.services[part.name].client.service_is_ready():
+                return ""
+            name = self._node.resolve_service_name(relayed.ends[1])
+            return f"nothing serves {name} as {relayed.type}"
+        source = self._sources[relayed.name]
+        if starting or source.has_publisher(self._node):
+            return publisher_mismatch(self._node, source) or _qos_mismatch(self._node, source)
+        return f"nothing publishes {source.name}"
+
     def _topic(self, relayed: RelayedTopic, kind: Any) -> list[RelayedTopic]:
         qos = _LATCHED if relayed.latched else _RELIABLE if relayed.reliable else topics.RECENT
         (source, sink), name = relayed.ends, relayed.name
@@ -57,39 +67,18 @@ class Ends:
         def forward(content: bytes, age_s: float = 0.0) -> None:
             self._send(name, partial(publisher.publish, content), len(content), age_s)
 
+        remapped = topics.Topic(self._node.resolve_topic_name(source), kind, qos)
+        self._sources[name] = remapped
         if relayed.max_age_s:
-            remapped = topics.Topic(self._node.resolve_topic_name(source), kind, qos)
             self._polled.append((self._poller.subscribe(remapped), PublicationAge(), forward))
         else:
             self._node.create_subscription(kind, source, forward, qos, raw=True)
         return [relayed]
 
     def _service(self, relayed: RelayedTopic, kind: Any) -> list[RelayedTopic]:
-        """It is offered once its real server is there, so that a caller can wait for that."""
-        (source, sink), node, publication = relayed.ends, self._node, PublicationAge()
-        client, responses = node.create_client(kind, sink), _way_back(relayed, "_responses")
-
-        def offer_once_served() -> None:
-            if waiting.is_canceled() or not client.service_is_ready():
-                return
-            waiting.cancel()
-            # An executor passes its callback's result to `send_response` at once, with the header
-            # that names the caller. Taking that call lets a response wait and block nothing.
-            service = node.create_service(kind, source, lambda request, _: request)
-            service.send_response = partial(on_request, service.send_response)
-
-        def on_request(respond: Callable[[Any, Any], None], request: Any, header: Any) -> None:
-            def on_response(future: Any) -> None:
-                delivery = partial(respond, future.result(), header)
-                self._send(responses.name, delivery, len(serialize_message(future.result())), 0.0)
-
-            def call() -> None:
-                client.call_async(request).add_done_callback(on_response)
-
-            age_s = publication.age_s(header.source_timestamp, header.received_timestamp)
-            self._send(relayed.name, call, len(serialize_message(request)), age_s)
-
-        waiting = every(node, _LOOK_EVERY_S, offer_once_served)
+        responses = _way_back(relayed, "_responses")
+        service = RelayedService(self._node, relayed, responses, kind, self._send)
+        self.services[relayed.name] = service
         return [relayed, responses]
 
     def _action(self, relayed: RelayedTopic, kind: Any) -> list[RelayedTopic]:
@@ -104,6 +93,17 @@ class Ends:
             *self._topic(_way_back(feedback, "_action/feedback"), parts.FeedbackMessage),
             *self._topic(_way_back(status, "_action/status"), parts.GoalStatusMessage),
         ]
+
+
+def _qos_mismatch(node: Node, source: topics.Topic) -> str:
+    """One publisher that matches is enough."""
+    offered = [each.qos_profile for each in node.get_publishers_info_by_topic(source.name)]
+    if not offered or source.qos is _BEST_EFFORT:
+        return ""
+    reliable = [each for each in offered if each.reliability == ReliabilityPolicy.RELIABLE]
+    if source.qos is _LATCHED and _LATCHED.durability not in [each.durability for each in reliable]:
+        return f"{source.name} has no reliable, transient local publisher. Take out latched: true"
+    return "" if reliable else f"{source.name} is published best-effort. Take out reliable: true"
 
 
 def _under(relayed: RelayedTopic, suffix: str) -> RelayedTopic:
