@@ -1,6 +1,7 @@
 """A simulation beside other ROS nodes: one clock, standard frames, any names, one machine."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,11 +15,13 @@ from rosgraph_msgs.msg import Clock
 from iort.core.slot import Poses
 from iort.disaster.allocators.nearest import Nearest
 from iort.errors import RunError
+from iort.roaming.station import MeasuredRadio
 from iort_bringup.isolation import local_environment
 from iort_ros import topics
 from iort_ros.allocator import AllocatorNode
 from iort_ros.allocator_client import AllocatorClient
 from iort_ros.kinematic_fleet import KinematicFleetNode
+from iort_ros.link_diagnostics import LinkDiagnostics
 from iort_ros.mobility import MobilityNode
 from iort_ros.process import start_ros
 from iort_ros.radio import RadioNode
@@ -86,6 +89,18 @@ def test_a_gap_in_the_poses_is_a_fault(make, tmp_path):
     poses.time_s = 0.5
     publisher.publish(poses)
     make.spin_until(lambda: "none came for 4 slots" in problems)
+
+
+def test_a_real_client_has_a_link_on_diagnostics_even_without_a_pose(make, repository):
+    node = make(MobilityNode, scenario=str(repository / "examples/deployment/wifi.yaml"))
+    radio, start = MeasuredRadio(node.scenario), node.setting.roster(node.scenario).start
+    radio.open(replace(start, pose_age_s=np.full(len(start.robot), np.inf)))
+    links, statuses, diagnostics = radio.close(None), [], LinkDiagnostics(node)
+    links.cell[0] = 0
+    for _ in range(2):  # the first is taken for the recorder
+        topics.DIAGNOSTICS.subscribe(node, lambda message: statuses.extend(message.status))
+    make.spin_until(lambda: diagnostics.add(links) or statuses)
+    assert {each.hardware_id for each in statuses} == {start.robot[0]}
 
 
 def test_a_swapped_allocator_and_a_fallback_are_warmed_up(make, monkeypatch):

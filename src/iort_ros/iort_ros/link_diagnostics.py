@@ -40,7 +40,9 @@ class LinkDiagnostics:
         means = {name: _mean([values[name] for values in each_slot]) for name in each_slot[-1]}
         message = topics.DIAGNOSTICS.type()
         message.header.stamp = self._clock.now().to_msg()
-        for robot in np.flatnonzero(newest.present | newest.qos_met):
+        # A real client reports its cell even while its robot has no pose.
+        associated = isinstance(newest, SharedLinks) & (newest.cell >= 0)
+        for robot in np.flatnonzero(newest.present | associated):
             values = {"cell": self._cells[newest.cell[robot]]}
             values |= {k: f"{v[robot]:.4g}" for k, v in means.items() if np.isfinite(v[robot])}
             problem = below[robot] and f"below QoS in {below[robot]} of {len(slots)} slots"

@@ -62,7 +62,7 @@ class LiveTable:
         return (
             f"{scenario.name} with {allocator_name(scenario)}: "
             f"{(links.slot + 1) * scenario.slot_s:.1f}{total} s, "
-            f"{links.qos_met[links.present].sum()} of {len(links.robot)} robots at QoS"
+            f"{links.qos_met[links.present].sum()} of {links.present.sum()} robots at QoS"
         )
 
     def _table(self, links: Links) -> Table:
