@@ -8,7 +8,6 @@ import time
 
 import numpy as np
 import pytest
-import rclpy
 from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.time import Time
@@ -16,9 +15,8 @@ from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
 from iort.deployment.slot_counter import SlotCounter
-from iort.errors import RunError
 from iort_ros import topics
-from iort_ros.attached.radio import AttachedRadioNode
+from iort_ros.link_diagnostics import LINK_PREFIX
 
 FLEET = """
 setting: warehouse
@@ -110,6 +108,8 @@ def test_slots_follow_the_users_clock_whoever_comes_and_goes(start, terminal, io
             time.sleep(0.01)
         return len(column("rover"))
 
+    statuses = []
+    topics.DIAGNOSTICS.of("/radio").subscribe(terminal, lambda each: statuses.extend(each.status))
     simulator.wait_to_be_heard(run)
     assert slots_after(1, 2, 11) == 11
     del simulator.odometry["leaver"]
@@ -118,6 +118,12 @@ def test_slots_follow_the_users_clock_whoever_comes_and_goes(start, terminal, io
     simulator.time_ms = 0
     assert slots_after(0, 1, 71) == 71
     assert slots_after(1, 2, 81) == 81
+
+    def linked():
+        return {each.hardware_id for each in statuses if each.name.startswith(LINK_PREFIX)}
+
+    terminal.spin_until(lambda: "rover" in linked())
+    assert "ghost" not in linked()
 
     outputs = published(terminal)
     assert {space for space, _ in outputs} == {"/radio"}
@@ -138,6 +144,7 @@ def test_slots_follow_the_users_clock_whoever_comes_and_goes(start, terminal, io
     assert column("ghost") == []
     assert np.mean(column("rover", "qos_met")) > 0.8  # the ghost's traffic is not on the air
     assert summary["collisions"] is summary["distance_m"] is None
+    assert re.findall(r"of (\d+) robots at QoS", run.output())[-1] in ("3", "4")
     assert summary["robots_never_present"] == ["ghost"]
     assert "ghost/base_link on /tf" in events(run, "ghost pose")[0]
     assert events(run, "clock")[-1] == "the simulation was reset, and /clock reads 0.100 s"
@@ -193,17 +200,20 @@ def test_odometry_with_no_start_is_refused_before_anything_starts(iort, tmp_path
     ("topic", "words"), [(topics.SCENARIO, "another namespace"), (topics.STATUS, "real robot")]
 )
 def test_it_ends_beside_a_station_or_a_real_robot_that_it_could_command(
-    topic, words, terminal, tmp_path
+    topic, words, start, terminal, tmp_path
 ):
     relay = "relay: [{robot: rover, topic: go, type: std_msgs/Bool, direction: to_robot}]"
     (file := tmp_path / "fleet.yaml").write_text(FLEET + relay)
-    parameters = [rclpy.Parameter("scenario", value=str(file))]
-    radio = AttachedRadioNode(context=terminal.context, parameter_overrides=parameters)
-    terminal.executor.add_node(radio)
-    publisher = topic.publisher(terminal)
-    with pytest.raises(RunError, match=words):
-        terminal.spin_until(lambda: publisher.publish(topic.type()))
-    radio.destroy_node()
+    if chosen := topic is topics.STATUS:
+        (tmp_path / "run0").mkdir()
+        (tmp_path / "run0/notes.txt").touch()
+    run, publisher = start(file, command="attach"), topic.publisher(terminal)
+    terminal.spin_until(lambda: publisher.publish(topic.type()) or run.process.poll() is not None)
+    _following, error = filter(None, run.output().splitlines())
+    assert run.process.returncode == 1
+    assert error.startswith("Error: ") and words in error
+    assert [each.name for each in tmp_path.glob("run0/*")] == ["notes.txt"] * chosen
+    assert run.folder.exists() == chosen
 
 
 @pytest.mark.parametrize("step_s", [0.001, 0.03, 0.1, 1.0])

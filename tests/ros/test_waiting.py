@@ -42,7 +42,7 @@ def test_a_reset_ends_the_run_with_its_cause(start, tmp_path):
             gz_service(run, "control", "WorldControl", "reset: {all: true}")
             time.sleep(1)
     assert not run.finish(code=1)["complete"]
-    assert "world was reset" in run.output()
+    assert "world was reset" in run.output() and "FATAL" not in run.output()
     assert np.abs(np.diff(run.position_m(), axis=0)).max() < 1
 
 

@@ -3,16 +3,19 @@
 import json
 import os
 import pkgutil
+import shutil
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_prefix
 
 from iort.core.interruption import Interruption
+from iort.deployment.ros_domain import NeighbourError
 from iort.errors import RunError
+from iort.results.folder import RUN_FILES
 from iort.results.terminal import LiveTable, print_result
 from iort_bringup import gazebo
 from iort_bringup.children import RESPAWN_DELAY_S, Children
@@ -54,7 +57,12 @@ def run_stack(stack: Stack, *, as_json: bool) -> int:
                 executor = _start_nodes(stack, nodes, cleanup)
                 recorder = nodes["recorder"]
                 recorder.show = cleanup.enter_context(LiveTable(recorder.scenario)).show
-                _spin(executor, recorder, stack, children, interrupted)
+                _spin(executor, nodes, stack, children, interrupted)
+        except NeighbourError:
+            if not nodes["recorder"].started:
+                nodes.clear()  # so that no result is printed
+                _discard(stack.folder)
+            raise
         finally:
             if "recorder" in nodes and nodes["recorder"].result:
                 print_result(nodes["recorder"].result, stack.folder, as_json=as_json)
@@ -67,6 +75,16 @@ def become(stack: Stack) -> None:
     (spec,) = stack.nodes
     command = _command(spec, stack)
     os.execv(command[0], command)
+
+
+def _discard(folder: Path) -> None:
+    """Removes only a run's own files, since a chosen folder may hold the user's too."""
+    shutil.rmtree(folder / "logs", ignore_errors=True)
+    for name in RUN_FILES:
+        with suppress(OSError):
+            (folder / name).unlink()
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _enter(stack: Stack) -> None:
@@ -98,15 +116,20 @@ def _start_nodes(stack: Stack, nodes: dict[str, Any], cleanup: ExitStack) -> Any
 
 
 def _spin(
-    executor: Any, recorder: Any, stack: Stack, children: Children, interrupted: Interruption
+    executor: Any,
+    nodes: dict[str, Any],
+    stack: Stack,
+    children: Children,
+    interrupted: Interruption,
 ) -> None:
-    from iort_ros.process import POLL_S
+    from iort_ros.process import POLL_S, spin_once
 
+    recorder = nodes["recorder"]
     respawning = {spec.label: _command(spec, stack) for spec in stack.nodes if spec.respawn}
     due_s: dict[str, float] = {}
     started_s = checked_s = time.monotonic()
     while not (interrupted or recorder.finished):
-        executor.spin_once(timeout_sec=POLL_S)
+        spin_once(executor, nodes.values())
         if time.monotonic() < checked_s + POLL_S:
             continue
         checked_s = time.monotonic()

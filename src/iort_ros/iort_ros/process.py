@@ -1,7 +1,8 @@
 """Starts ROS, keeps time, and runs one node as a process."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import Any
 
 import rclpy
@@ -31,10 +32,39 @@ class ProgramNode(Node):
     """A node that can be a process of its own. `main` is its entry point."""
 
     finished = False
+    failure: RunError | None = None  # from a callback. Whoever spins the node raises it
+
+    def create_subscription(
+        self, kind: Any, name: str, callback: Callable[..., object], *rest: Any, **options: Any
+    ) -> Any:
+        return super().create_subscription(kind, name, self._guarded(callback), *rest, **options)
+
+    def create_timer(self, period_s: float, callback: Callable[..., object], **options: Any) -> Any:
+        return super().create_timer(period_s, self._guarded(callback), **options)
+
+    def _guarded(self, callback: Callable[..., object]) -> Callable[..., None]:
+        """Keeps a `RunError` from the executor, which would log it with a traceback."""
+
+        @wraps(callback)  # rclpy reads its signature
+        def guarded(*arguments: Any) -> None:
+            try:
+                if not self.failure:
+                    callback(*arguments)
+            except RunError as error:
+                self.failure = error
+
+        return guarded
 
     @classmethod
     def main(cls) -> None:
         run_alone(cls)
+
+
+def spin_once(executor: Any, nodes: Iterable[ProgramNode]) -> None:
+    executor.spin_once(timeout_sec=POLL_S)
+    for node in nodes:
+        if node.failure:
+            raise node.failure
 
 
 def run_alone(node_class: type[Any]) -> Any:
@@ -49,7 +79,7 @@ def run_alone(node_class: type[Any]) -> Any:
         executor.add_node(node)
         try:
             while not (interrupted or node.finished):
-                executor.spin_once(timeout_sec=POLL_S)
+                spin_once(executor, [node])
         except RunError as error:
             sys.exit(f"Error: {error}")
         finally:

@@ -2,9 +2,13 @@
 
 import os
 
-from iort.errors import InputError
+from iort.errors import InputError, RunError
 
 _LAST_DOMAIN = 232
+
+
+class NeighbourError(RunError):
+    """Another run or a real robot is on the domain, so an attached run may not go on."""
 
 
 def callers_domain() -> int:

@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Any
 
-from iort.errors import RunError
+from iort.deployment.ros_domain import NeighbourError
 from iort_ros import topics
 from iort_ros.node import ScenarioNode
 
@@ -20,13 +20,13 @@ def refuse_neighbours(node: ScenarioNode) -> bool:
         nonlocal scenarios
         scenarios += 1
         if scenarios > 1:
-            raise RunError(
+            raise NeighbourError(
                 f"Another station or run uses the namespace {node.get_namespace()} on this ROS "
                 "domain. Attach in another namespace, or with another ROS_DOMAIN_ID."
             )
 
     def on_status(status: Any) -> None:
-        raise RunError(
+        raise NeighbourError(
             f"The real robot {status.robot} is on this ROS domain, and could obey what the relay "
             "carries. Run the simulation with another ROS_DOMAIN_ID."
         )
