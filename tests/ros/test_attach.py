@@ -112,6 +112,9 @@ def test_slots_follow_the_users_clock_whoever_comes_and_goes(start, terminal, io
     topics.DIAGNOSTICS.of("/radio").subscribe(terminal, lambda each: statuses.extend(each.status))
     simulator.wait_to_be_heard(run)
     assert slots_after(1, 2, 11) == 11
+    second = start(file, "--namespace", "radio", command="attach")
+    assert second.process.wait(60) == 2
+    assert "already running" in second.output() and not second.folder.exists()
     del simulator.odometry["leaver"]
     assert slots_after(4, 2, 51) == 51
     assert slots_after(2, 4, 71) == 71

@@ -10,6 +10,7 @@ from iort.deployment.checks import refuse_unlocated
 from iort.results.folder import claim_folder
 from iort.runtime.allocators import EXTERNAL
 from iort.scenario.keys import AllocatorChoice, Scenario
+from iort_bringup.isolation import claim_namespace
 from iort_bringup.namespaces import checked_namespace
 from iort_bringup.rviz import write_rviz
 from iort_bringup.stack import (
@@ -36,6 +37,7 @@ def attached(
     external: Any = AllocatorChoice(name=EXTERNAL)
     scenario = replace(scenario, **{role: external for role in of_radio if not of_radio[role]})
     relayed_types(scenario, namespace)
+    claim_namespace(namespace)
     folder = claim_folder(scenario, out)
     given = scenario_parameters(scenario, folder)
     given |= {"run": f"run{uuid.uuid4().hex}", "use_sim_time": sim_time}

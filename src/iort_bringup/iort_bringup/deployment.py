@@ -4,13 +4,12 @@ import uuid
 from pathlib import Path
 
 from iort.deployment.checks import refuse_unfit_station, robot_named, wifi_interface_of
-from iort.deployment.ros_domain import callers_domain
 from iort.errors import InputError, likely_fix
 from iort.results.folder import claim_folder
 from iort.runtime.coverage.live_map import LEARNED_MAP_FILE
 from iort.scenario.keys import Scenario
 from iort.scenario.loading import load_scenario, presets
-from iort_bringup.isolation import REAL_PROFILE, claim, dds_profile
+from iort_bringup.isolation import REAL_PROFILE, claim_namespace, dds_profile
 from iort_bringup.rviz import write_rviz
 from iort_bringup.stack import (
     NodeSpec,
@@ -29,8 +28,7 @@ def station(scenario: Scenario, *, radio: str, out: Path | None, record: bool = 
     refuse_unfit_station(scenario, measured=radio == "measured")
     notices = ["Robots obey it only once armed: `iort arm radio`, `iort arm motion`."]
     notices += checked_notices(scenario, record=record)
-    if not claim(f"station-{callers_domain()}"):
-        raise InputError("A station is already running on this machine and ROS domain.")
+    claim_namespace("/")
     folder = claim_folder(scenario, out)
     given = scenario_parameters(scenario, folder) | {"run": f"run{uuid.uuid4().hex}"}
     given["learned_map"] = str((folder / LEARNED_MAP_FILE).absolute())

@@ -1,5 +1,6 @@
 """Keeps a simulation's traffic on this machine, and apart from every other simulation's."""
 
+import hashlib
 import os
 import re
 import socket
@@ -39,6 +40,16 @@ def claim_domain() -> int:
         if claim(f"simulation-{domain}"):
             return domain
     raise RunError("Every ROS domain has a simulation already. End one of them.")
+
+
+def claim_namespace(namespace: str) -> None:
+    """For a station or an attached run. It refuses a second before that can disturb the first."""
+    digest = hashlib.sha256(namespace.encode()).hexdigest()  # a socket's name must be short
+    if not claim(f"{callers_domain()}-{digest}"):
+        raise InputError(
+            "A station or an attached run is already running on this machine and ROS domain, in "
+            f"the namespace {namespace}. End it, or choose another ROS_DOMAIN_ID."
+        )
 
 
 def refuse_open_middleware() -> None:
