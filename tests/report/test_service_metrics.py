@@ -25,6 +25,16 @@ def test_fairness_and_outage_are_those_of_the_rows(preset, name):
         assert 0 < run.summary["mean_rate_qos_share"] == share < 1
 
 
+@pytest.mark.parametrize(("idle", "index"), [(True, 1), (False, 3 / 4)])
+def test_fairness_leaves_out_a_robot_with_no_traffic_but_not_one_that_is_starved(idle, index):
+    scenario = load_scenario("warehouse_wifi", {"fleet.size": 4, "duration_s": 0.3})
+    summary, served = Summary(scenario), np.arange(4) > 0
+    for outcome in run_slots(scenario):
+        links = replace(outcome.links, throughput_bps=1e6 * served, qos_met=served | idle)
+        summary.add(replace(outcome, links=links))
+    assert summary.result()["jain_index"] == index
+
+
 def test_a_robot_that_is_absent_counts_in_none_of_them():
     scenario = load_scenario("disaster", {"allocator.name": "nearest", "duration_s": 0.3})
     summary, here = Summary(scenario), np.arange(5) > 0

@@ -14,11 +14,16 @@ class ServiceMetrics:
         self._slot_s = slot_s
         self._named: tuple[str, ...] = ()  # the robots whose own longest outage is given
         self._throughput_bps = np.zeros(robots)
+        self._had_traffic = np.zeros(robots, dtype=bool)
         self._slots, self._outage_slots, self._longest_slots = np.zeros((3, robots), dtype=np.int64)
 
     def add(self, links: Links) -> None:
         present = links.present
-        self._named = links.robot if isinstance(links, SharedLinks) else ()
+        sending = present
+        if isinstance(links, SharedLinks):
+            self._named = links.robot
+            sending = present & ((links.throughput_bps > 0) | ~links.qos_met)
+        self._had_traffic |= sending
         self._slots += present
         self._throughput_bps += np.fmax(links.throughput_bps, 0) * present  # NaN becomes 0
         self._outage_slots = (self._outage_slots + 1) * (present & ~links.qos_met)
@@ -26,8 +31,7 @@ class ServiceMetrics:
 
     def summary(self) -> dict[str, Any]:
         """Jain's index of `n` mean rates `x` is `sum(x)^2 / (n sum(x^2))`; None if all are 0."""
-        seen = self._slots > 0
-        mean_bps = self._throughput_bps[seen] / self._slots[seen]
+        mean_bps = self._throughput_bps[self._had_traffic] / self._slots[self._had_traffic]
         squares = len(mean_bps) * float(mean_bps @ mean_bps)
         each_s = dict(zip(self._named, (self._longest_slots * self._slot_s).tolist(), strict=False))
         return {
