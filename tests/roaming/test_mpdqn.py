@@ -52,7 +52,7 @@ def test_a_robot_with_no_link_pays_the_whole_cost_and_blames_nobody():
 
 
 @pytest.mark.parametrize("access", ["wifi", "cellular"])
-def test_training_is_repeatable_and_its_weights_run(tmp_path, access):
+def test_training_is_repeatable_and_its_weights_run(tmp_path, caplog, access):
     pytest.importorskip("torch")
     scenario = load_scenario("warehouse", SMALL | {"radio.access": access})
     brief = {"allocator.settings": {"episodes": 2, "episode_s": 3, "updates": 3, "batch_size": 16}}
@@ -60,6 +60,9 @@ def test_training_is_repeatable_and_its_weights_run(tmp_path, access):
     assert first == second
     (tmp_path / "weights.npz").write_bytes(first)
     run = simulate(scenario, allocator="mpdqn", weights=tmp_path / "weights.npz", duration=1)
-    assert run.summary["refused_slots"] == 0
+    assert run.summary["refused_slots"] == 0 and "trained on" not in caplog.text
+    other = {"wifi": "disaster_lte", "cellular": "warehouse_wifi"}[access]
+    simulate(other, weights=tmp_path / "weights.npz", duration=0.1)
+    assert f"trained on {access}," in caplog.text
     with pytest.raises(InputError, match="shared access's mpdqn"):
         simulate("disaster", weights=tmp_path / "weights.npz")

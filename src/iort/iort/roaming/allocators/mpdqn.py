@@ -75,7 +75,8 @@ class Mpdqn(Allocator[Observation, Association]):
     ) -> None:
         super().__init__(scenario, rng)
         keys = self._keys = allocator_settings(scenario, MpdqnSettings)
-        self._networks = (weights or load_weights(self.weights_file(scenario), POLICY)).networks
+        weights = weights or load_weights(self.weights_file(scenario), POLICY)
+        self._networks, self._trained_on = weights.networks, weights.metadata.get("trained_on", {})
         self.features, self._turns = Features(scenario), Turns(scenario, keys.min_stay_s)
         self._cost_bias = keys.cost_bias()
         self._backoff_db = np.zeros(len(scenario.fleet.members()))
@@ -87,6 +88,11 @@ class Mpdqn(Allocator[Observation, Association]):
         """Each kind of access has its own shipped weights."""
         shipped = cls.shipped_weights.with_name(f"mpdqn_{scenario.radio.access}.npz")
         return Path(scenario.allocator.weights or shipped)
+
+    def warnings(self) -> list[str]:
+        here = self.scenario.radio.access
+        trained = self._trained_on.get("access", here)
+        return [f"The weights were trained on {trained}, and this is {here}."] * (trained != here)
 
     def allocate(self, seen: Observation) -> Association:
         cell, level_dbm, scan = seen.cell, seen.serving_dbm, np.zeros(len(seen.cell), dtype=bool)

@@ -52,7 +52,8 @@ class MpdqnLearner(MultiPassLearner):
     settings: MpdqnSettings
 
     def trained_on(self) -> Mapping[str, Any]:
-        return {"scenario": self.scenario.name, **plain(self.settings.layouts)}
+        site = {"scenario": self.scenario.name, "access": self.scenario.radio.access}
+        return site | plain(self.settings.layouts)
 
     def episode(self, networks: Networks, progress: float, rng: np.random.Generator) -> Arrays:
         settings = self.settings
