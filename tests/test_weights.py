@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from iort import weights
-from iort.core.archive import write_archive
+from iort.core.archive import read_archive, write_archive
 from iort.errors import InputError
 from iort.perceptron import forward, random_layers
 from iort.weights import NetworkShape, PolicyKind, load_weights, save_weights
@@ -93,3 +93,10 @@ def test_a_file_past_the_size_limit_is_refused(path, monkeypatch):
     monkeypatch.setattr(weights, "MAX_BYTES", 100)
     with pytest.raises(InputError, match="too large"):
         load_weights(path, KIND)
+
+
+def test_each_shipped_file_names_the_command_that_made_it_and_no_absolute_path(repository):
+    files = sorted((repository / "src/iort/iort").rglob("*.npz"))
+    commands = [read_archive(file, "weights", weights.MAX_BYTES)[1]["command"] for file in files]
+    assert commands
+    assert all(each.startswith("iort train ") and " /" not in each for each in commands)
