@@ -53,6 +53,15 @@ def test_each_band_loses_as_much_beside_the_other_as_it_does_alone():
     assert alone[0] > alone[1] > alone[2]
 
 
+def test_who_hears_whom_at_2_4_ghz_does_not_depend_on_an_access_point_at_5():
+    def delay_s(*more):
+        cells = LOW_BAND | {"x_m": 10}, LOW_BAND | {"x_m": 90}, *more
+        scenario = wifi(*cells, **{"radio.path_loss.slope_db": 33, "fleet.size": 12})
+        return simulate(scenario, allocator="max_sinr", duration=2).links["uplink_delay_s"]
+
+    assert delay_s({"up": False}) == pytest.approx(delay_s())
+
+
 @pytest.mark.parametrize("channel", ["log_distance", "3gpp_inf"])
 def test_a_site_at_6_ghz_runs(channel):
     scenario = wifi({"band_ghz": 6, "channel": 37}, **{"radio.channel": channel})
