@@ -45,8 +45,11 @@ def report_on(results: Results, report: Report) -> None:
 
 
 def _trained(results: Results, robots: int, name: str, metric: str) -> Contender:
+    """Averages a small fleet's runs in batches, so that every fleet has as many values."""
     settled = name != DQN or verdicts.flattened(results.training[robots][_REWARD])
-    return Contender(PLANNERS[name], metric_table(results.runs[robots, name], metric), settled)
+    values = metric_table(results.runs[robots, name], metric)
+    batches = values.reshape(len(values), results.budget.seeds, -1)
+    return Contender(PLANNERS[name], batches.mean(axis=2), settled)
 
 
 def _count(curves: Floats) -> Floats:

@@ -24,12 +24,16 @@ Curves = dict[str, Floats]  # each metric, [seed, epoch or piece of the run]
 @dataclass(frozen=True, kw_only=True)
 class Budget:
     train_seeds: int
-    seeds: int
+    seeds: int  # of the largest fleet
     in_run_seeds: int  # of Figure 9, where planners meet different tasks
     table_epochs: int
     fleets: tuple[int, ...] = (5, 25, 50, 100)
     duration_s: float = 400
     settings: dict[str, Any]  # where the learner's differ from its defaults
+
+    def run_seeds(self, robots: int) -> range:
+        """A small fleet's runs vary most, so each fleet gets as many robots in all."""
+        return range(FIRST_SEED, FIRST_SEED + self.seeds * (max(self.fleets) // robots))
 
 
 BUDGETS = {
@@ -72,7 +76,7 @@ def workload(budget: Budget) -> list[tuple[Scenario, int]]:
 
 
 def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
-    train_seeds, seeds = range(budget.train_seeds), range(FIRST_SEED, FIRST_SEED + budget.seeds)
+    train_seeds = range(budget.train_seeds)
     trainings = {
         robots: work.training_jobs(_learning(budget, robots), train_seeds, workers.cache, device)
         for robots in budget.fleets
@@ -80,7 +84,7 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
     trained = workers.grouped(trainings, "Training")
     jobs = {}
     for robots in budget.fleets:
-        world = _world(budget, robots)
+        world, seeds = _world(budget, robots), budget.run_seeds(robots)
         for name in PLANNERS:
             files = [version["file"] for version in trained[robots]] if name == DQN else [None]
             versions = [work.chosen(world, name, file) for file in files]
@@ -103,11 +107,15 @@ def carry_out(budget: Budget, workers: Workers, device: str) -> Results:
         {n: _stacked([one["curves"] for one in own]) for n, own in trained.items()},
         _stacked(workers.results(tables, "Filling tables")),
         {
-            key: [own[first : first + len(seeds)] for first in range(0, len(own), len(seeds))]
-            for key, own in runs.items()
+            (robots, name): _rows(own, len(budget.run_seeds(robots)))
+            for (robots, name), own in runs.items()
         },
         {name: _stacked(own) for name, own in workers.grouped(in_run, "Learning in runs").items()},
     )
+
+
+def _rows(runs: list[dict[str, Any]], length: int) -> Runs:
+    return [runs[first : first + length] for first in range(0, len(runs), length)]
 
 
 def _stacked(curves: list[dict[str, list[float]]]) -> Curves:
