@@ -37,6 +37,11 @@ class Health:
         if problem:
             self._node.get_logger().warning(f"{part}: {problem}", throttle_duration_sec=1)
 
+    def report_change(self, part: str, problem: str) -> None:
+        """As `report`, but a part that has never had a problem stays off `diagnostics`."""
+        if problem != self._problems.get(part, ""):
+            self.report(part, problem)
+
     def _publish(self) -> None:
         now_s = time.monotonic()
         self._problems |= {part: "" for part, until_s in self._until_s.items() if until_s < now_s}

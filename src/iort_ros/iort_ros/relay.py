@@ -44,7 +44,6 @@ class RelayNode(ScenarioNode):
         topics.LINKS.subscribe(self, self._on_links)
         self._health = Health(self)
         self._first_slot_s: float | None = None
-        self._problems: dict[str, str] = {}
         self._surveyed: dict[str, int] = {}  # each topic's offered messages, at the last survey
         self._reported_drops: dict[str, int] = {}
         every(self, _TICK_S, self._on_tick)
@@ -73,9 +72,7 @@ class RelayNode(ScenarioNode):
                 flowing = self._links.counts[name].offered > self._surveyed.get(name, 0)
                 self._surveyed[name] = self._links.counts[name].offered
             problem = "" if flowing else self._ends.problem(relayed, starting=starting)
-            if problem != self._problems.get(name, ""):
-                self._problems[name] = problem
-                self._health.report(f"{name} relay", problem)
+            self._health.report_change(f"{name} relay", problem)
 
     def _send(self, name: str, delivery: Delivery, size_bytes: int, wall_age_s: float) -> None:
         queue, clock = self._links.queue_of[name], self._time

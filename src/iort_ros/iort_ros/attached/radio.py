@@ -53,7 +53,6 @@ class AttachedRadioNode(RadioNode, StationNode):
         self._started = self._opening = self._awaiting = self._was_late = False
         self._made_s = self._opened_s = time.monotonic()
         self._offset_ns: int | None = None  # the clock less the run's time
-        self._problems: dict[str, str] = {}
         self._own_links = self.own_copy(topics.LINKS).publisher(self)
         self._link_diagnostics = LinkDiagnostics(self)
         self._slot_clock = sim_topics.SLOT_CLOCK.publisher(self)
@@ -144,9 +143,7 @@ class AttachedRadioNode(RadioNode, StationNode):
         if self._simulated and (self._started or time.monotonic() > self._made_s + _LOADING_S):
             problems["clock"] = self._clock_problem()
         for part, problem in problems.items():
-            if problem != self._problems.get(part, ""):
-                self.health.report(part, problem)
-        self._problems = problems
+            self.health.report_change(part, problem)
 
     def _clock_problem(self) -> str:
         if self._followed_clock.read_ns() is None:
