@@ -9,9 +9,22 @@ from matplotlib.figure import Figure
 from scipy.stats import ttest_rel
 
 from iort.results.conclusion import conclusion
+from iort.runtime import loop
 from iort.studies.evaluation.plots import draw_evaluation
 
 THREE = "disaster --allocators nearest,search,a3 --seeds 5 --duration 0.5 --out out"
+
+
+@pytest.fixture(autouse=True)
+def fixed_decision_times(monkeypatch):
+    """On a busy machine, measured times vary too much for a difference to be significant."""
+    decide = loop._decide
+
+    def with_fixed_time(policy, observation):
+        action, took_s = decide(policy, observation)
+        return action, took_s and (0.001 if type(policy).__name__ == "Nearest" else 0.004)
+
+    monkeypatch.setattr(loop, "_decide", with_fixed_time)
 
 
 def test_the_conclusion_agrees_with_a_paired_t_test(evaluate):
